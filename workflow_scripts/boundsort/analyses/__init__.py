@@ -1,0 +1,1 @@
+"""What the tables report, as functions on arrays and frames."""

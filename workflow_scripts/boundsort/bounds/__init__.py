@@ -1,0 +1,1 @@
+"""Pools of past errors, and the half-widths drawn from them."""

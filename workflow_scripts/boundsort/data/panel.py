@@ -1,0 +1,45 @@
+"""The panel and the market's series: what every layout ends in and every later stage reads."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One row per stock and holding month, ordered by month and then by stock.
+
+    All but `realized` was known at the end of the month before. No month is without rows.
+    """
+
+    ids: np.ndarray  # each stock's id as the user wrote it (text or int64), ordered as text
+    stock: np.ndarray  # int32 position in `ids`
+    month: np.ndarray  # int32 holding month, see boundsort.months
+    realized: np.ndarray  # float64 excess return; NaN where the input has none
+    features: np.ndarray  # float32, rows by characteristics, ranked to [-1, 1] within the month
+    feature_names: list[str]  # in case-folded order
+    industry: np.ndarray | None = None  # int32 codes in label order, -1 unknown; for dummies
+    macro: np.ndarray | None = None  # float64, holding months from the first by series
+    market_cap: np.ndarray | None = None  # float64; NaN where unknown
+    price: np.ndarray | None = None  # float64; NaN where unknown
+    nyse: np.ndarray | None = None  # bool
+    regressors: dict[str, np.ndarray] = field(default_factory=dict)  # size, beme, op, inv: ranked
+    outside: dict[str, np.ndarray] = field(default_factory=dict)  # forecasts by name, or NaN
+
+    def rows(self, first_month: int, last_month: int) -> slice:
+        """The rows of these holding months, both included."""
+        limits = np.array([first_month, last_month + 1], self.month.dtype)
+        return slice(*self.month.searchsorted(limits).tolist())
+
+
+@dataclass(frozen=True)
+class Market:
+    """Monthly series as decimals, indexed by integer month. Each may end early; none has holes."""
+
+    rf: pd.Series
+    benchmark: pd.Series  # total return
+    benchmark_name: str  # as a table's note would say it: "the Fama-French market"
+    ff3: pd.DataFrame | None = None  # the factors alone, without the risk-free rate
+    ff5: pd.DataFrame | None = None
+    volatility_index: pd.Series | None = None  # the last value in each month: not lagged

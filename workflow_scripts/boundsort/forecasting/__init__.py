@@ -1,0 +1,1 @@
+"""Windows, grid search and the models."""

@@ -1,0 +1,1 @@
+"""The study file as typed settings. Nothing here imports a numerical library: it loads fast."""

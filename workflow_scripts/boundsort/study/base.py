@@ -1,0 +1,51 @@
+"""What every section of the study file shares."""
+
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+
+class Section(BaseModel):
+    """A block of settings. The docstring under each field is its entry in docs/settings.md."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+def _existing(path: Path) -> Path:
+    path = path.expanduser()
+    if not path.exists():
+        raise ValueError(f"there is no {path}. Relative paths start at {Path.cwd()}.")
+    return path
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _not_yes_or_no(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("give a number, not true or false.")
+    return value
+
+
+def _none(value: Any) -> Any:
+    return None if isinstance(value, str) and value.lower() == "none" else value
+
+
+T = TypeVar("T")
+
+# Any setting of this type is an input: the study is rebuilt when its contents change.
+InputPath = Annotated[Path, AfterValidator(_existing)]
+OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
+OrNone = Annotated[T | None, BeforeValidator(_none)]
+Whole = Annotated[int, BeforeValidator(_not_yes_or_no)]
+Number = Annotated[float, BeforeValidator(_not_yes_or_no)]
+Count = Annotated[Whole, Field(ge=1)]

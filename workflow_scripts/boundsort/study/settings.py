@@ -1,0 +1,179 @@
+"""The study: every setting and its default."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from boundsort.study.base import Count, Number, OneOrMore, OrNone, Section, Whole
+from boundsort.study.inputs import Benchmark, Factors, VolatilityIndex
+from boundsort.study.layouts import AnyPanel, Macro, OutsideForecasts
+from boundsort.study.models import MODELS, CustomModel, Grid, Grids
+
+POINT = "point"
+
+
+def level_name(level: float) -> str:
+    """Name a level by its percentage: 0.025 is `q2.5`."""
+    return f"q{(Decimal(str(level)) * 100).normalize():f}"
+
+
+def _fraction(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"levels are fractions between 0 and 1, not {level:g}: 5% is 0.05.")
+    return level
+
+
+def _plain_name(name: str) -> str:
+    if not (name.isascii() and name.replace("-", "_").isidentifier()) or name.lower() in MODELS:
+        raise ValueError(
+            f"{name!r} cannot name a model. Start with a letter, use letters, digits, _ and -, "
+            "and avoid the built-in models' names."
+        )
+    return name
+
+
+Level = Annotated[Number, AfterValidator(_fraction)]
+ModelName = Annotated[str, AfterValidator(_plain_name)]
+
+
+class Window(Section):
+    first_test_year: Whole | None = None
+    """By default the first that the data allows."""
+    last_test_year: Whole | None = None
+    """By default the last that the data allows."""
+    train_years: Count = 20
+    """The years that the point fit trains on."""
+    validation_years: Count = 5
+    """The years, just before the test year, that choose its hyperparameters."""
+    folds: Annotated[Whole, Field(ge=3)] = 5
+    """Blocks that the window is cut into, one for each fold fit."""
+
+    @property
+    def years(self) -> int:
+        return self.train_years + self.validation_years
+
+
+class Portfolio(Section):
+    bins: Annotated[Whole, Field(ge=2)] = 10
+    """Each leg holds one bin of the month's stocks."""
+    cost_bps: Annotated[Number, Field(ge=0)] = 20
+    """The cost of each unit traded, in basis points."""
+    weighting: Literal["equal", "value", "capped_value"] = "equal"
+    """Weights within a leg. `capped_value` limits a market cap to the 80th percentile."""
+    breakpoints: Literal["all", "nyse"] = "all"
+    """The stocks that set each leg's cut."""
+    min_price: OrNone[Annotated[Number, Field(gt=0)]] = None
+    """Sort only stocks at or above this price."""
+    min_cap_percentile: OrNone[Annotated[Number, Field(ge=1, lt=100)]] = None
+    """Sort only stocks above this percentile (1 to 99) of market cap, NYSE's where known."""
+
+
+class Placebo(Section):
+    draws: Annotated[Count, Field(le=100_000)] = 200
+    """Permutations of each shuffle."""
+
+
+class Bootstrap(Section):
+    draws: Annotated[Count, Field(le=100_000)] = 5000
+    """Resamples in the test of a gap between Sharpe ratios."""
+    block_months: Count = 6
+    """The length of each resampled block."""
+
+
+class RankChanges(Section):
+    size: str | None = None
+    """The panel's column for SIZE."""
+    beme: str | None = None
+    """The panel's column for BEME."""
+    op: str | None = None
+    """The panel's column for OP."""
+    inv: str | None = None
+    """The panel's column for INV."""
+
+
+class Study(Section):
+    results: Path
+    """The results folder. By default `results/` and the study file's stem."""
+    seed: Annotated[Whole, Field(ge=0)] = 0
+    """The source of every random number in fits, placebos and the bootstrap."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where trees and networks run. A cluster run must name `cpu` or `cuda`."""
+
+    panel: AnyPanel
+    factors: OrNone[Factors] = Factors()
+    """By default downloaded from French's library. `none`: a risk-free rate of 0, no alphas."""
+    benchmark: OrNone[Benchmark] = None
+    """What long-only returns are measured against. By default the Fama-French market."""
+    volatility_index: OrNone[VolatilityIndex] = None
+    """VXO or VIX, for the rank-change regressions."""
+    macro: OrNone[Macro] = None
+    """Welch and Goyal's predictors, which multiply every characteristic."""
+    industry_dummies: bool = False
+    """Add a dummy for each industry to the features."""
+
+    window: Window = Window()
+    models: OneOrMore[str] = []
+    """By default the ten and any `custom_models`, or none beside `outside_forecasts`."""
+    grids: Grids = Grids()
+    custom_models: dict[ModelName, CustomModel] = {}
+    """Your own regressors, by name."""
+    outside_forecasts: dict[ModelName, OutsideForecasts] = {}
+    """Forecasts made elsewhere, by name. They get `forward` bounds."""
+
+    levels: Annotated[OneOrMore[Level], Field(min_length=1, max_length=50)] = [0.01, 0.05, 0.10]
+    """Quantiles of a stock's absolute errors. They are low ones: the bands are narrow."""
+    headline_level: Level = 0.05
+    """The level of the placebos, controls and rank changes. Unset, the level nearest to 0.05."""
+    min_pool: Count = 1
+    """Shorter pools count as empty."""
+    portfolio: Portfolio = Portfolio()
+    newey_west_lags: Annotated[Whole, Field(ge=0)] = 6
+    """Lags in the standard errors of means and alphas."""
+    placebo: Placebo = Placebo()
+    bootstrap: Bootstrap = Bootstrap()
+    rank_changes: RankChanges = RankChanges()
+    subperiods: OneOrMore[Whole] = []
+    """Years that each start a new subperiod. By default the test months are halved."""
+    example_stock: str | None = None
+    """The stock whose bands are drawn. By default one with the longest test history."""
+
+    @field_validator("levels", "subperiods")
+    @classmethod
+    def _in_order(cls, values: list[Any]) -> list[Any]:
+        return sorted(set(values))
+
+    @model_validator(mode="after")
+    def _resolve_defaults(self) -> Self:
+        """Fill in the defaults that depend on other settings."""
+        given, settle = self.model_fields_set, self.__dict__.__setitem__
+        if "models" not in given:
+            settle("models", [*([] if self.outside_forecasts else MODELS), *self.custom_models])
+        settle("models", [m for m in dict.fromkeys(self.models) if m not in self.outside_forecasts])
+        if "headline_level" not in given:
+            settle("headline_level", min(self.levels, key=lambda a: abs(a - self.headline_level)))
+        return self
+
+    @property
+    def simulated(self) -> bool:
+        return self.panel.layout == "simulated"
+
+    @property
+    def all_models(self) -> list[str]:
+        """The fitted models, then the outside forecasts."""
+        return [*self.models, *self.outside_forecasts]
+
+    @property
+    def sorts(self) -> dict[str, float | None]:
+        """Each sort's name and its level."""
+        return {POINT: None} | {level_name(level): level for level in self.levels}
+
+    @property
+    def downloads(self) -> Path:
+        return self.results / "downloads"
+
+    def grid(self, model: str) -> Grid:
+        if model in self.custom_models:
+            return self.custom_models[model].grid
+        return getattr(self.grids, MODELS[model].grid).model_dump()
