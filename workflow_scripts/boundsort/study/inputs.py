@@ -1,13 +1,36 @@
 """Settings for the user's own files: the `table` and `simulated` layouts, and market series."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
 
 from boundsort.study.base import Count, InputPath, OneOrMore, Section, Whole
 
 
-class DataFile(Section):
+def _upper_case(value: object) -> object:
+    return value.upper() if isinstance(value, str) else value
+
+
+class FileFormat(Section):
+    """What a reader cannot always tell from the file. A message says when one is needed."""
+
+    separator: Annotated[str, Field(min_length=1, max_length=4)] | None = None
+    """What separates the columns of a text file. By default it is detected."""
+    header_line: Count | None = None
+    """The line of a text file that names the columns. By default it is detected."""
+    encoding: str = "utf-8"
+    """A text file's encoding, such as `cp1252` or `utf-16`."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. By default the numbers show it."""
+    date_format: str | None = None
+    """A pattern such as `%d/%m/%Y`, or `excel`, `stata_days` or `stata_months` for counts."""
+    missing: OneOrMore[str] = []
+    """Further words or codes that mean a missing number, such as `-999`."""
+
+
+class DataFile(FileFormat):
     path: InputPath
-    """The file."""
+    """The file: delimited text (plain or compressed), Parquet, Feather, Stata or Excel."""
 
 
 class Columns(Section):
@@ -59,6 +82,8 @@ class SimulatedPanel(PanelSettings):
     """The first year of rows."""
     last_year: Whole = 2016
     """The last year of rows."""
+    seed: Annotated[Whole, Field(ge=0)] = 0
+    """The source of the simulated market. The study's own `seed` leaves the market as it is."""
 
 
 class Factors(Section):
@@ -68,10 +93,31 @@ class Factors(Section):
     """French's five-factor file."""
 
 
-class Benchmark(DataFile):
-    column: str
+class _FileOrDownload(FileFormat):
+    path: InputPath | None = None
+    """The file. Give this or `download`."""
+    download: str | None = None
+    date: str | None = None
+    """The date column. By default the one with a usual name for it, or else the first."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.path is None) == (self.download is None):
+            raise ValueError("give either `path` or `download`.")
+        return self
+
+
+class Benchmark(_FileOrDownload):
+    download: Literal["welch_goyal"] | None = None
+    """`welch_goyal` fetches Welch and Goyal's file, whose `CRSP_SPvw` is the S&P 500."""
+    column: str = "CRSP_SPvw"
     """The column of monthly total returns."""
+    return_unit: Literal["decimal", "percent"] = "decimal"
+    """Whether 1% is written 0.01 (`decimal`) or 1 (`percent`)."""
 
 
-class VolatilityIndex(DataFile):
-    pass
+class VolatilityIndex(_FileOrDownload):
+    download: Annotated[Literal["VXO", "VIX"] | None, BeforeValidator(_upper_case)] = None
+    """The index to fetch from FRED. VXO runs from 1986 to 2021, VIX from 1990."""
+    column: str | None = None
+    """The column of the index's level. By default the only one beside the date."""
