@@ -93,10 +93,11 @@ class Factors(Section):
     """French's five-factor file."""
 
 
-class _FileOrDownload(FileFormat):
+class Downloadable(FileFormat):
     path: InputPath | None = None
     """The file. Give this or `download`."""
     download: str | None = None
+    """What to fetch instead of a file."""
     date: str | None = None
     """The date column. By default the one with a usual name for it, or else the first."""
 
@@ -107,7 +108,7 @@ class _FileOrDownload(FileFormat):
         return self
 
 
-class Benchmark(_FileOrDownload):
+class Benchmark(Downloadable):
     download: Literal["welch_goyal"] | None = None
     """`welch_goyal` fetches Welch and Goyal's file, whose `CRSP_SPvw` is the S&P 500."""
     column: str = "CRSP_SPvw"
@@ -116,7 +117,7 @@ class Benchmark(_FileOrDownload):
     """Whether 1% is written 0.01 (`decimal`) or 1 (`percent`)."""
 
 
-class VolatilityIndex(_FileOrDownload):
+class VolatilityIndex(Downloadable):
     download: Annotated[Literal["VXO", "VIX"] | None, BeforeValidator(_upper_case)] = None
     """The index to fetch from FRED. VXO runs from 1986 to 2021, VIX from 1990."""
     column: str | None = None
