@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from boundsort.bounds.forward import first_forward_month
 from boundsort.data.panel import Market, Panel
 
 
@@ -22,3 +24,28 @@ class Backtest:
     pool_size: np.ndarray
     # A test year's pools: `stock` and `abs_residual`, ordered by both. None for outside forecasts.
     pools: Callable[[int], pd.DataFrame] | None
+
+    @cached_property
+    def stock(self) -> np.ndarray:
+        return self.panel.stock[self.rows]
+
+    @cached_property
+    def month(self) -> np.ndarray:
+        return self.panel.month[self.rows]
+
+    @cached_property
+    def realized(self) -> np.ndarray:
+        return self.panel.realized[self.rows]
+
+    @cached_property
+    def held_months(self) -> range:
+        """The months with positions. Outside forecasts start once they have forward widths."""
+        outside = self.pools is None
+        first = first_forward_month(self.month, self.pool_size) if outside else self.month[0]
+        return range(first, self.month[-1] + 1)
+
+    @cached_property
+    def evaluated_months(self) -> range:
+        """Those of them up to the last that has any return."""
+        first = self.held_months.start
+        return range(first, self.month[~np.isnan(self.realized)].max(initial=first - 1) + 1)

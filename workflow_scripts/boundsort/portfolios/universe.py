@@ -1,0 +1,77 @@
+"""The stocks that are sorted each month, and what sets their cuts and weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from boundsort.data.panel import Panel
+from boundsort.errors import InputError
+from boundsort.study.settings import Portfolio
+
+CAP_PERCENTILE = 80
+
+
+@dataclass(frozen=True)
+class Universe:
+    """Stock-months that passed the screens, ordered by month. A month may have none."""
+
+    months: np.ndarray  # consecutive
+    bins: int
+    # The rest have one value for each stock-month.
+    kept: np.ndarray  # its position among the rows that were offered
+    period: np.ndarray  # its month's position in `months`
+    stock: np.ndarray
+    realized: np.ndarray  # NaN where there is none
+    earned: np.ndarray  # the same, but 0 there: what a holder earns over the risk-free rate
+    size: np.ndarray | None  # what weights are proportional to, 0 if unknown; None: equal
+    sets_cut: np.ndarray | None  # whether it counts toward the breakpoints; None: all do
+
+
+def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: range) -> Universe:
+    """Screen these ascending rows of the panel, keeping those in `months`."""
+    month = panel.month[rows]
+    kept = np.arange(*month.searchsorted([months.start, months.stop]))
+    if settings.min_price is not None:
+        kept = kept[_column(panel, "price")[rows[kept]] >= settings.min_price]
+    if settings.min_cap_percentile is not None:
+        floor = _cap_percentiles(panel, months, settings.min_cap_percentile)
+        kept = kept[_column(panel, "market_cap")[rows[kept]] > floor[month[kept] - months.start]]
+    rows, period = rows[kept], month[kept].astype(np.intp) - months.start
+
+    size = None
+    if settings.weighting != "equal":
+        size = _column(panel, "market_cap")[rows]
+        if settings.weighting == "capped_value":
+            size = np.minimum(size, _cap_percentiles(panel, months, CAP_PERCENTILE)[period])
+        size = np.where(size > 0, size, 0.0)
+    return Universe(
+        months=np.arange(months.start, months.stop),
+        bins=settings.bins,
+        kept=kept,
+        period=period,
+        stock=panel.stock[rows],
+        realized=panel.realized[rows],
+        earned=np.nan_to_num(panel.realized[rows]),
+        size=size,
+        sets_cut=_column(panel, "nyse")[rows] if settings.breakpoints == "nyse" else None,
+    )
+
+
+def _column(panel: Panel, name: str) -> np.ndarray:
+    values = getattr(panel, name)
+    if values is None:
+        raise InputError(f"The portfolio settings need `{name}`, which the data does not have.")
+    return values
+
+
+def _cap_percentiles(panel: Panel, months: range, percentile: float) -> np.ndarray:
+    """Each month's percentile over the whole panel's stocks: NYSE's, in a month that has any."""
+    caps, result = _column(panel, "market_cap"), np.full(len(months), np.nan)
+    for period, month in enumerate(months):
+        rows = panel.rows(month, month)
+        counted = caps[rows] > 0
+        if panel.nyse is not None and (counted & panel.nyse[rows]).any():
+            counted &= panel.nyse[rows]
+        if counted.any():
+            result[period] = np.percentile(caps[rows][counted], percentile)
+    return result
