@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundsort.data.panel import Panel
+from boundsort.forecasting.moments import FIRST_CHARACTERISTIC, ONE, varies
 
 
 class Block(NamedTuple):
@@ -31,7 +32,9 @@ class Block(NamedTuple):
         if self.width == count:
             return self.characteristics
         matrix = np.zeros((rows, self.width), np.float32)
-        products = matrix[:, : self.width - self.dummies].reshape(rows, -1, count)
+        products = matrix[:, : self.width - self.dummies].reshape(
+            rows, self.multipliers.shape[1], count
+        )
         np.multiply(self.multipliers[:, :, None], self.characteristics[:, None, :], out=products)
         known = np.flatnonzero(self.industry < self.dummies)
         matrix[known, self.width - self.dummies + self.industry[known]] = 1
@@ -51,6 +54,9 @@ class Design:
     def width(self) -> int:
         return len(self.characteristics) * self.multipliers.shape[1] + len(self.industries)
 
+    def multipliers_in(self, months: np.ndarray) -> np.ndarray:
+        return self.multipliers[months - self.panel.month[0]]
+
     def block(self, rows: np.ndarray) -> Block:
         """A copy of these rows of the panel."""
         panel, dummies = self.panel, len(self.industries)
@@ -62,5 +68,24 @@ class Design:
             codes = panel.industry[rows]
             seen = np.isin(codes, self.industries)
             industry[seen] = self.industries.searchsorted(codes[seen])
-        multipliers = self.multipliers[panel.month[rows] - panel.month[0]]
+        multipliers = self.multipliers_in(panel.month[rows])
         return Block(np.asarray(characteristics), multipliers, industry, dummies)
+
+
+def choose_design(panel: Panel, months: np.ndarray, moments: np.ndarray) -> Design:
+    """Keep what varies in these training months, given their `monthly_moments`."""
+    total = moments.sum(axis=0)
+    means, size = total / total[ONE, ONE], total.shape[1]
+    varying = varies(means[ONE], means.diagonal())[FIRST_CHARACTERISTIC:]
+    shares = means[size:, ONE]
+    multipliers = [np.ones(panel.month[-1] - panel.month[0] + 1)]
+    for series in [] if panel.macro is None else panel.macro.T:
+        past = series[months - panel.month[0]]
+        if past.min() < past.max():
+            multipliers.append((series[: len(multipliers[0])] - past.mean()) / past.std())
+    return Design(
+        panel,
+        characteristics=np.flatnonzero(varying),
+        industries=np.flatnonzero((shares > 0) & (shares < 1)),
+        multipliers=np.column_stack(multipliers).astype(np.float32),
+    )

@@ -1,9 +1,11 @@
 """The models, and the grid that each one searches."""
 
+import math
+import re
 from itertools import product
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from boundsort.study.base import Count, Number, OneOrMore, Section, T
 
@@ -13,32 +15,61 @@ NotNegative = Annotated[Number, Field(ge=0)]
 Share = Annotated[Number, Field(gt=0, le=1)]
 
 Grid = dict[str, list[Any]]
+MOST_GRID_POINTS = 5000
 
 
 def grid_points(grid: Grid) -> list[dict[str, Any]]:
     """Every combination, in the order that settles ties: keys by name, values as listed."""
     names = sorted(grid)
-    return [dict(zip(names, values, strict=True)) for values in product(*map(grid.get, names))]  # type: ignore[arg-type]
+    combinations = product(*(grid[name] for name in names))
+    return [dict(zip(names, values, strict=True)) for values in combinations]
 
 
-class EnetGrid(Section):
+def _searchable(grid: Grid) -> Grid:
+    if (points := math.prod(map(len, grid.values()))) > MOST_GRID_POINTS:
+        raise ValueError(
+            f"this grid has {points:,} points, and the most is {MOST_GRID_POINTS:,}. "
+            "List fewer values."
+        )
+    return grid
+
+
+def _number_if_exponent(value: Any) -> Any:
+    """YAML reads 1e-4 as text, and a custom argument has no type to say otherwise."""
+    is_number = isinstance(value, str) and re.fullmatch(
+        r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value
+    )
+    return float(value) if is_number else value
+
+
+Argument = Annotated[JsonValue, AfterValidator(_number_if_exponent)]
+
+
+class GridSection(Section):
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        _searchable(dict(self))
+        return self
+
+
+class EnetGrid(GridSection):
     alpha: Values[Positive] = [float(f"{10 ** (step / 3 - 5):.12g}") for step in range(13)]
     """The penalty, as in scikit-learn's `ElasticNet`."""
     l1_ratio: Values[Annotated[Number, Field(ge=0, le=1)]] = [0.5]
     """The lasso's share of the penalty."""
 
 
-class PcrGrid(Section):
+class PcrGrid(GridSection):
     n_components: Values[Count] = [1, 2, 3, 5, 10, 20, 30, 50, 80]
     """Principal components, capped at the usable features."""
 
 
-class PlsGrid(Section):
+class PlsGrid(GridSection):
     n_components: Values[Count] = [1, 2, 3, 5, 10, 20]
     """Components, capped at the usable features."""
 
 
-class ForestGrid(Section):
+class ForestGrid(GridSection):
     max_depth: Values[Annotated[Count, Field(le=16)]] = [1, 2, 3, 4, 5, 6]
     """The depth of each tree."""
     max_features: Values[Count] = [3, 5, 10, 20, 30, 50]
@@ -47,7 +78,7 @@ class ForestGrid(Section):
     """Trees."""
 
 
-class BoostingGrid(Section):
+class BoostingGrid(GridSection):
     max_depth: Values[Annotated[Count, Field(le=16)]] = [1, 2]
     """The depth of each tree."""
     learning_rate: Values[Share] = [0.01, 0.1]
@@ -64,7 +95,7 @@ class BoostingGrid(Section):
     """The ridge penalty on leaf values."""
 
 
-class NetworkGrid(Section):
+class NetworkGrid(GridSection):
     l1: Values[NotNegative] = [1e-5, 1e-4, 1e-3]
     """The penalty on the sum of absolute linear weights."""
     learning_rate: Values[Positive] = [0.001, 0.01]
@@ -91,14 +122,14 @@ class Grids(Section):
 class CustomModel(Section):
     estimator: Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
     """The import path of a class with `fit` and `predict`, such as `sklearn.linear_model.Ridge`."""
-    grid: dict[str, Values[Any]] = {}
+    grid: Annotated[dict[str, Values[Argument]], AfterValidator(_searchable)] = {}
     """Its arguments: a list is searched, a single value is fixed."""
 
 
 class Model(NamedTuple):
     module: str  # in forecasting/models
     grid: str  # its field in Grids
-    uses_gpu: bool = False
+    uses_gpu: bool = False  # if so, its module also has `has_cuda() -> bool`
 
 
 MODELS = {
@@ -109,3 +140,4 @@ MODELS = {
     "xgb": Model("boosting", "xgb", uses_gpu=True),
     **{f"nn{depth}": Model("network", "nn", uses_gpu=True) for depth in range(1, 6)},
 }
+CUSTOM = Model("custom", grid="")  # each of `custom_models` has its own grid
