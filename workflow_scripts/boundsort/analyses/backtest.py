@@ -1,6 +1,6 @@
 """What an analysis of one model is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from boundsort.bounds.forward import first_forward_month
 from boundsort.data.panel import Market, Panel
+from boundsort.months import january, year_of
 
 
 @dataclass(frozen=True)
@@ -49,3 +50,9 @@ class Backtest:
         """Those of them up to the last that has any return."""
         first = self.held_months.start
         return range(first, self.month[~np.isnan(self.realized)].max(initial=first - 1) + 1)
+
+    def years(self) -> Iterator[tuple[int, slice]]:
+        """Each test year, and its part of the arrays."""
+        for year in range(year_of(int(self.month[0])), year_of(int(self.month[-1])) + 1):
+            limits = np.array([january(year), january(year + 1)], self.month.dtype)
+            yield year, slice(*self.month.searchsorted(limits).tolist())

@@ -15,10 +15,10 @@ def forward_quantiles(
     """Order statistics of earlier errors (levels by rows, NaN if too few), and their number."""
     known = ~np.isnan(abs_error)
     longest = int(np.bincount(stock[known]).max(initial=0))
-    ranks = np.array([order_ranks(level, longest) for level in levels])
+    ranks = np.array([order_ranks(a, longest) for a in levels], int).reshape(-1, longest + 1)
     count = np.zeros(int(stock.max(initial=0)) + 1, int)
     # Column k is the stock's k-th smallest error so far. Larger ones can never be asked for.
-    smallest = np.full((len(count), ranks.max() + 1), np.inf)
+    smallest = np.full((len(count), ranks.max(initial=0) + 1), np.inf)
     smallest[:, 0] = 0
 
     widths, size = np.empty((len(levels), len(stock))), np.empty(len(stock), int)

@@ -26,6 +26,14 @@ def pool_quantiles(
     return width
 
 
+def pool_root_mean_squares(pools: pd.DataFrame, stock: np.ndarray, min_pool: int) -> np.ndarray:
+    """Each stock's root mean square, or NaN where its pool is shorter than `min_pool`."""
+    size = find_pools(pools, stock)[1]
+    squares = pools["abs_residual"].to_numpy(float) ** 2
+    totals = np.bincount(pools["stock"], squares, int(stock.max(initial=0)) + 1)
+    return np.sqrt(totals[stock] / np.where(size >= min_pool, size, np.nan))
+
+
 def fill_with_median(width: np.ndarray, month: np.ndarray) -> np.ndarray:
     """Give a stock with no width the median of its month's widths, or 0 if there are none."""
     missing = np.isnan(width)

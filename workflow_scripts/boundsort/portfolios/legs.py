@@ -36,10 +36,12 @@ def top_leg(universe: Universe, score: np.ndarray) -> Leg:
     """Each month's top bin. Stocks tied at the cut share the slots that are left."""
     scores = np.atleast_2d(score)
     slots, cut, reached = _cuts(universe, scores)
-    draw, row = np.divmod(np.flatnonzero(reached), max(scores.shape[1], 1))
+    picked = np.flatnonzero(reached)
+    draw = picked // scores.shape[1]
+    row = picked - draw * scores.shape[1]
     cell = draw * len(slots) + universe.period[row]
 
-    tied = np.flatnonzero(scores[reached] == cut.ravel()[cell])
+    tied = np.flatnonzero(scores.take(picked) == cut.take(cell))
     counted = np.ones(len(row)) if universe.sets_cut is None else universe.sets_cut[row]
     tied_count = _sums(cell[tied], counted[tied], cut.size)
     above_count = _sums(cell, counted, cut.size) - tied_count
