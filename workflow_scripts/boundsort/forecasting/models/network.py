@@ -1,0 +1,66 @@
+"""`nn1` to `nn5`: every seed of every grid point, trained at once."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from boundsort.forecasting.design import Block
+from boundsort.forecasting.models.network_layers import Architecture
+from boundsort.forecasting.models.network_training import Networks, Recipe, Rows, train
+from boundsort.forecasting.task import Candidate, Sample, Task
+from boundsort.study.models import grid_points
+
+
+def has_cuda() -> bool:
+    return torch.cuda.is_available()
+
+
+def candidates(task: Task) -> Iterator[Candidate]:
+    torch.set_num_threads(1)  # sums, and so results, would otherwise depend on the cores
+    # Once it has freed a block this large, Linux's allocator reuses smaller ones (see mallopt's
+    # manual). Until then each batch asks the system for new pages, which costs more than its sums.
+    np.empty(31 * 2**20, np.uint8)
+    with torch.inference_mode():
+        found = list(search(task))
+    if task.device == "cuda":
+        torch.cuda.empty_cache()  # leave the memory to the other jobs on this GPU
+    yield from found
+
+
+def search(task: Task) -> Iterator[Candidate]:
+    architecture = Architecture(task.train.design.width, depth=int(task.name.removeprefix("nn")))
+    training, validation = (load(sample, task.device) for sample in (task.train, task.validation))
+    # The networks of a stack share their batches, so each batch size is a stack of its own.
+    for batch_size in dict.fromkeys(task.grid["batch_size"]):
+        points = [point for point in grid_points(task.grid) if point["batch_size"] == batch_size]
+        recipes = list(dict.fromkeys(recipe for point in points for recipe in ensemble(point)))
+        networks, epochs = train(architecture, recipes, training, validation, batch_size, task.seed)
+        for point in points:
+            members = [recipes.index(recipe) for recipe in ensemble(point)]
+            chosen = networks.take(members)
+            errors = mean_forecast(chosen, validation[0]) - task.validation.y
+            details = {"best_epochs": [epochs[member] for member in members]}
+            yield Candidate(point, float(np.mean(errors**2)), partial(predict, chosen), details)
+
+
+def load(sample: Sample, device: str) -> tuple[Rows, Tensor]:
+    return Rows(sample.block(), device), torch.tensor(sample.y, dtype=torch.float32, device=device)
+
+
+def ensemble(point: dict[str, Any]) -> list[Recipe]:
+    settings = point["l1"], point["learning_rate"], point["epochs"], point["patience"]
+    return [Recipe(member, *settings) for member in range(point["seeds"])]
+
+
+def mean_forecast(networks: Networks, rows: Rows) -> np.ndarray:
+    means = [forecasts.mean(0, dtype=torch.float64) for _, forecasts in networks.forecasts(rows)]
+    return torch.cat(means).cpu().numpy()
+
+
+@torch.inference_mode()
+def predict(networks: Networks, block: Block) -> np.ndarray:
+    return mean_forecast(networks, Rows(block, networks.parameters.device.type))
