@@ -13,10 +13,10 @@ from boundsort.forecasting.design import choose_design
 from boundsort.forecasting.device import resolve_device
 from boundsort.forecasting.moments import ONE
 from boundsort.forecasting.predict import predict_rows
-from boundsort.forecasting.task import Candidate, Sample, Task
+from boundsort.forecasting.task import Candidate, Sample, Task, grid_points
 from boundsort.forecasting.windows import Split, split
 from boundsort.months import name_months
-from boundsort.study.models import CUSTOM, MODELS, Grid, grid_points
+from boundsort.study.models import CUSTOM, MODELS, Grid
 from boundsort.study.settings import Study
 
 

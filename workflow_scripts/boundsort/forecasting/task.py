@@ -7,6 +7,7 @@ every point of `grid_points(task.grid)` once. The order is free.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,13 @@ CHUNK_VALUES = 8_000_000  # 32 MB of float32
 
 # From rows of one month, no two alike, to one forecast for each.
 Predictor = Callable[[Block], np.ndarray]
+
+
+def grid_points(grid: Grid) -> list[dict[str, Any]]:
+    """Every combination, in the order that settles ties: keys by name, values as listed."""
+    names = sorted(grid)
+    combinations = product(*(grid[name] for name in names))
+    return [dict(zip(names, values, strict=True)) for values in combinations]
 
 
 @dataclass(frozen=True)

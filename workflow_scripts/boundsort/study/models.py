@@ -2,10 +2,9 @@
 
 import math
 import re
-from itertools import product
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, JsonValue, field_validator
 
 from boundsort.study.base import Count, Number, OneOrMore, Section, T
 
@@ -16,13 +15,6 @@ Share = Annotated[Number, Field(gt=0, le=1)]
 
 Grid = dict[str, list[Any]]
 MOST_GRID_POINTS = 5000
-
-
-def grid_points(grid: Grid) -> list[dict[str, Any]]:
-    """Every combination, in the order that settles ties: keys by name, values as listed."""
-    names = sorted(grid)
-    combinations = product(*(grid[name] for name in names))
-    return [dict(zip(names, values, strict=True)) for values in combinations]
 
 
 def _searchable(grid: Grid) -> Grid:
@@ -45,31 +37,24 @@ def _number_if_exponent(value: Any) -> Any:
 Argument = Annotated[JsonValue, AfterValidator(_number_if_exponent)]
 
 
-class GridSection(Section):
-    @model_validator(mode="after")
-    def _within_limit(self) -> Self:
-        _searchable(dict(self))
-        return self
-
-
-class EnetGrid(GridSection):
+class EnetGrid(Section):
     alpha: Values[Positive] = [float(f"{10 ** (step / 3 - 5):.12g}") for step in range(13)]
     """The penalty, as in scikit-learn's `ElasticNet`."""
     l1_ratio: Values[Annotated[Number, Field(ge=0, le=1)]] = [0.5]
     """The lasso's share of the penalty."""
 
 
-class PcrGrid(GridSection):
+class PcrGrid(Section):
     n_components: Values[Count] = [1, 2, 3, 5, 10, 20, 30, 50, 80]
     """Principal components, capped at the usable features."""
 
 
-class PlsGrid(GridSection):
+class PlsGrid(Section):
     n_components: Values[Count] = [1, 2, 3, 5, 10, 20]
     """Components, capped at the usable features."""
 
 
-class ForestGrid(GridSection):
+class ForestGrid(Section):
     max_depth: Values[Annotated[Count, Field(le=16)]] = [1, 2, 3, 4, 5, 6]
     """The depth of each tree."""
     max_features: Values[Count] = [3, 5, 10, 20, 30, 50]
@@ -78,7 +63,7 @@ class ForestGrid(GridSection):
     """Trees."""
 
 
-class BoostingGrid(GridSection):
+class BoostingGrid(Section):
     max_depth: Values[Annotated[Count, Field(le=16)]] = [1, 2]
     """The depth of each tree."""
     learning_rate: Values[Share] = [0.01, 0.1]
@@ -95,7 +80,7 @@ class BoostingGrid(GridSection):
     """The ridge penalty on leaf values."""
 
 
-class NetworkGrid(GridSection):
+class NetworkGrid(Section):
     l1: Values[NotNegative] = [1e-5, 1e-4, 1e-3]
     """The penalty on the sum of absolute linear weights."""
     learning_rate: Values[Positive] = [0.001, 0.01]
@@ -117,6 +102,12 @@ class Grids(Section):
     rf: ForestGrid = ForestGrid()
     xgb: BoostingGrid = BoostingGrid()
     nn: NetworkGrid = NetworkGrid()
+
+    @field_validator("*")
+    @classmethod
+    def _within_limit(cls, grid: Section) -> Section:
+        _searchable(dict(grid))
+        return grid
 
 
 class CustomModel(Section):

@@ -13,8 +13,8 @@ import numpy as np
 
 from boundsort.errors import InputError
 from boundsort.forecasting.design import Block
-from boundsort.forecasting.task import Candidate, Task
-from boundsort.study.models import CustomModel, grid_points
+from boundsort.forecasting.task import Candidate, Task, grid_points
+from boundsort.study.models import CustomModel
 
 
 def check_custom(name: str, settings: CustomModel) -> None:

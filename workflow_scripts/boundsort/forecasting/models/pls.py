@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from boundsort.forecasting.linear import Regression
-from boundsort.forecasting.task import Candidate, Task
-from boundsort.study.models import grid_points
+from boundsort.forecasting.task import Candidate, Task, grid_points
 
 
 def candidates(task: Task) -> Iterator[Candidate]:
