@@ -11,8 +11,7 @@ from torch import Tensor
 from boundsort.forecasting.design import Block
 from boundsort.forecasting.models.network_layers import Architecture
 from boundsort.forecasting.models.network_training import Networks, Recipe, Rows, train
-from boundsort.forecasting.task import Candidate, Sample, Task
-from boundsort.study.models import grid_points
+from boundsort.forecasting.task import Candidate, Sample, Task, grid_points
 
 
 def has_cuda() -> bool:
