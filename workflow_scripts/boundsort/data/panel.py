@@ -20,6 +20,7 @@ class Panel:
     features: np.ndarray  # float32, rows by characteristics, ranked to [-1, 1] within the month
     feature_names: list[str]  # in case-folded order
     industry: np.ndarray | None = None  # int32 codes in label order, -1 unknown; for dummies
+    industry_labels: list[str] = field(default_factory=list)  # the label of each code
     macro: np.ndarray | None = None  # float64, holding months from the first by series
     market_cap: np.ndarray | None = None  # float64; NaN where unknown
     price: np.ndarray | None = None  # float64; NaN where unknown

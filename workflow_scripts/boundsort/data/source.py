@@ -24,3 +24,4 @@ class Source:
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it is no feature
     dropped: dict[str, int] = field(default_factory=dict)  # reason: rows
     notes: list[str] = field(default_factory=list)  # sentences for the check
+    problems: list[str] = field(default_factory=list)  # causes to stop for, with any found later

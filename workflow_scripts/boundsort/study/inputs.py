@@ -2,9 +2,27 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from boundsort.study.base import Count, InputPath, OneOrMore, Section, Whole
+
+MOST_VALUES = 3_000_000_000  # rows times columns in use: 24 GB as numbers
+Year = Annotated[Whole, Field(ge=1800, le=2199)]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"{name!r} is no encoding. Try utf-8, cp1252 or utf-16.") from None
+    return name
+
+
+def _one_character(separator: str) -> str:
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator, separator)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+        raise ValueError('give one character, such as ";", or `tab` or `space`.')
+    return separator
 
 
 def _upper_case(value: object) -> object:
@@ -14,11 +32,11 @@ def _upper_case(value: object) -> object:
 class FileFormat(Section):
     """What a reader cannot always tell from the file. A message says when one is needed."""
 
-    separator: Annotated[str, Field(min_length=1, max_length=4)] | None = None
+    separator: Annotated[str, AfterValidator(_one_character)] | None = None
     """What separates the columns of a text file. By default it is detected."""
     header_line: Count | None = None
     """The line of a text file that names the columns. By default it is detected."""
-    encoding: str = "utf-8"
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     """A text file's encoding, such as `cp1252` or `utf-16`."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. By default the numbers show it."""
@@ -70,6 +88,8 @@ class TablePanel(PanelSettings, DataFile):
     """Whether returns are `total` or in `excess` of the risk-free rate."""
     return_unit: Literal["decimal", "percent"] = "decimal"
     """Whether 1% is written 0.01 (`decimal`) or 1 (`percent`)."""
+    nyse_codes: OneOrMore[str] = ["NYSE", "N", "1", "XNYS"]
+    """The values of `columns.exchange` that mean NYSE."""
 
 
 class SimulatedPanel(PanelSettings):
@@ -78,12 +98,26 @@ class SimulatedPanel(PanelSettings):
     """Stocks in a month, on average."""
     characteristics: Count = 12
     """The number of characteristics."""
-    first_year: Whole = 1984
+    first_year: Year = 1984
     """The first year of rows."""
-    last_year: Whole = 2016
+    last_year: Year = 2016
     """The last year of rows."""
     seed: Annotated[Whole, Field(ge=0)] = 0
     """The source of the simulated market. The study's own `seed` leaves the market as it is."""
+    macro: bool = False
+    """Multiply every characteristic by eight simulated macro series."""
+
+    @model_validator(mode="after")
+    def _possible_size(self) -> Self:
+        years = self.last_year - self.first_year + 1
+        if years < 1:
+            raise ValueError("`last_year` is before `first_year`.")
+        if 12 * years * self.stocks * (self.characteristics + 10) > MOST_VALUES:
+            raise ValueError(
+                f"this would make more than {MOST_VALUES:,} values. "
+                "Use fewer stocks, characteristics or years."
+            )
+        return self
 
 
 class Factors(Section):

@@ -1,0 +1,180 @@
+"""From what a layout read to the panel: pair each row with the next month's return, and rank."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from boundsort.data import validation
+from boundsort.data.ids import locate, number_stocks, stock_month_keys
+from boundsort.data.panel import Panel
+from boundsort.data.problems import Problems
+from boundsort.data.ranks import rank_by_month
+from boundsort.data.source import Source
+from boundsort.data.summary import Pairing
+from boundsort.study.settings import Study
+
+
+@dataclass(frozen=True)
+class Assembled:
+    """The panel, and what only its making can tell the check."""
+
+    panel: Panel
+    missing_by_feature: dict[str, float]
+    regressors: dict[str, str]
+    ignored: dict[str, str]
+    dropped: dict[str, int]
+    example: Pairing
+
+
+def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
+    """Check the source and build the panel. `rf` is None where the rate is zero."""
+    problems = Problems()
+    problems.add(*source.problems, *validation.impossible_returns(source, study))
+    if source.known.empty:
+        reasons = "; ".join(f"{reason} ({rows:,})" for reason, rows in source.dropped.items())
+        problems.add(f"The panel has no rows left. Dropped: {reasons or 'none'}.")
+        problems.raise_any()
+
+    columns = {name: source.known[name] for name in source.known if name not in ("id", "month")}
+    rows = _distinct_rows(source.known, columns | source.characteristics, problems)
+    dropped = source.dropped | {"repeats of an identical row": len(source.known) - len(rows)}
+    known = source.known.iloc[rows]
+    returns = _returns_of_next_month(known, source.returns, problems)
+    month = known["month"].to_numpy(np.int32) + 1
+    has_return = ~np.isnan(returns)
+    problems.add(*validation.missing_months(month - 1, month[has_return]))
+
+    start = int(month.searchsorted(month[has_return.argmax()]))
+    dropped["before the first month with any return"] = start
+    rows, known, month, returns = rows[start:], known.iloc[start:], month[start:], returns[start:]
+
+    names, ignored = _usable_features(source, rows, problems)
+    regressors = _regressor_columns(source, study, problems)
+    vouched = dict.fromkeys(study.panel.vouch_for, "panel.vouch_for")
+    problems.add(*validation.unknown_names(vouched, [*source.characteristics, *ignored]))
+    if study.industry_dummies and "industry" not in known:
+        problems.add(
+            "`industry_dummies` needs each stock's industry, which this panel lacks. "
+            "In the `table` layout, name it under `panel.columns.industry`."
+        )
+    if not names:
+        problems.raise_any()
+    ranked = rank_by_month([source.characteristics[name] for name in names], rows, month, returns)
+    problems.add(*validation.leaks(names, ranked, study))
+
+    rate = np.zeros(len(month)) if rf is None else rf.reindex(month).to_numpy()
+    realized = returns - rate if source.return_kind == "total" else returns
+    if has_return.any() and np.isnan(realized).all():
+        problems.add("The factors' risk-free rate covers none of the months with returns.")
+    problems.raise_any()
+
+    def ranked_regressor(name: str) -> np.ndarray:
+        if name in names:
+            ranks = ranked.values[:, names.index(name)].copy()
+        else:
+            ranks = rank_by_month([source.characteristics[name]], rows, month, returns).values[:, 0]
+        return -ranks if name in source.flipped else ranks
+
+    ids, stock = number_stocks(known["id"])
+    industry, labels = _industries(known["industry"]) if study.industry_dummies else (None, [])
+    panel = Panel(
+        ids=ids,
+        stock=stock,
+        month=month,
+        realized=realized,
+        features=ranked.values,
+        feature_names=names,
+        industry=industry,
+        industry_labels=labels,
+        market_cap=_positive(known, "market_cap"),
+        price=_positive(known, "price"),
+        nyse=known["nyse"].to_numpy(bool) if "nyse" in known else None,
+        regressors={term: ranked_regressor(name) for term, name in regressors.items()},
+    )
+    shown = {name: source.characteristics[name][rows] for name in names[:3]}
+    return Assembled(
+        panel,
+        missing_by_feature=dict(zip(names, ranked.missing.tolist(), strict=True)),
+        regressors=regressors,
+        ignored=ignored,
+        dropped={reason: count for reason, count in dropped.items() if count},
+        example=_example(panel, shown, returns, rate if source.return_kind == "total" else None),
+    )
+
+
+def _distinct_rows(frame: pd.DataFrame, columns: dict, problems: Problems) -> np.ndarray:
+    """One row for each stock-month, ordered by month and then by stock."""
+    keys = stock_month_keys(number_stocks(frame["id"])[1], frame["month"])
+    order = np.argsort(keys, kind="stable")
+    repeats = np.flatnonzero(np.diff(keys[order]) == 0) + 1
+    if repeats.size:
+        values = {name: np.asarray(column) for name, column in columns.items()}
+        first, again = order[repeats - 1], order[repeats]
+        problems.add(*validation.different_repeats(frame, values, first, again))
+    return np.delete(order, repeats)
+
+
+def _returns_of_next_month(
+    known: pd.DataFrame, returns: pd.DataFrame, problems: Problems
+) -> np.ndarray:
+    _distinct_rows(returns, {"the return": returns["ret"]}, problems)
+    found = locate(known["id"], known["month"] + 1, returns["id"], returns["month"])
+    return np.append(returns["ret"].to_numpy(float), np.nan)[found]
+
+
+def _usable_features(
+    source: Source, rows: np.ndarray, problems: Problems
+) -> tuple[list[str], dict[str, str]]:
+    names, ignored = [], dict(source.ignored)
+    for name in sorted(source.features, key=str.casefold):
+        finite = np.isfinite(source.characteristics[name])
+        if finite[rows[::1000]].any() or finite[rows].any():
+            names.append(name)
+        else:
+            ignored[name] = "it has no values"
+    ignored = dict(sorted(ignored.items(), key=lambda item: item[0].casefold()))
+    if not names:
+        reasons = "; ".join(f"{name}: {reason}" for name, reason in list(ignored.items())[:10])
+        problems.add(f"The panel has no features. Left out: {reasons or 'nothing'}.")
+    return names, ignored
+
+
+def _regressor_columns(source: Source, study: Study, problems: Problems) -> dict[str, str]:
+    chosen = study.rank_changes.model_dump(exclude_none=True)
+    settings = {name: f"rank_changes.{term}" for term, name in chosen.items()}
+    problems.add(*validation.unknown_names(settings, list(source.characteristics)))
+    written = {name.casefold(): name for name in source.characteristics}
+    columns = {term: name.casefold() for term, name in (source.regressors | chosen).items()}
+    terms = [term for term in type(study.rank_changes).model_fields if columns.get(term) in written]
+    return {term: written[columns[term]] for term in terms}
+
+
+def _industries(industry: pd.Series) -> tuple[np.ndarray, list[str]]:
+    codes, known = np.full(len(industry), -1, np.int32), industry.notna().to_numpy()
+    labels, codes[known] = number_stocks(industry[known])
+    return codes, [str(label) for label in labels]
+
+
+def _positive(known: pd.DataFrame, name: str) -> np.ndarray | None:
+    if name not in known:
+        return None
+    values = known[name].to_numpy(float)
+    return np.where(np.isfinite(values) & (values > 0), values, np.nan)
+
+
+def _example(
+    panel: Panel, shown: dict[str, np.ndarray], returns: np.ndarray, rate: np.ndarray | None
+) -> Pairing:
+    """The latest of the rows that have a return and the most of the features shown."""
+    fullness = sum(np.isfinite(values) for values in shown.values()) + 1
+    row = len(returns) - 1 - (fullness * np.isfinite(panel.realized))[::-1].argmax()
+    return Pairing(
+        id=str(panel.ids[panel.stock[row]]),
+        known_month=int(panel.month[row]) - 1,
+        features={n: float(v[row]) if np.isfinite(v[row]) else None for n, v in shown.items()},
+        holding_month=int(panel.month[row]),
+        ret=float(returns[row]),
+        rf=None if rate is None else float(rate[row]),
+        realized=float(panel.realized[row]),
+    )

@@ -1,0 +1,81 @@
+"""Read and check all of a study's data."""
+
+from dataclasses import replace
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+
+from boundsort.data.assemble import assemble
+from boundsort.data.ids import locate
+from boundsort.data.layouts.simulated import simulate
+from boundsort.data.macro import read_macro
+from boundsort.data.market import complete_market, read_market_inputs
+from boundsort.data.outside import read_outside
+from boundsort.data.panel import Market, Panel
+from boundsort.data.problems import Problems
+from boundsort.data.summarise import summarise
+from boundsort.data.summary import Summary
+from boundsort.errors import InputError
+from boundsort.study.inputs import SimulatedPanel
+from boundsort.study.settings import Study
+
+
+def read_study_data(study: Study) -> tuple[Panel, Market, Summary]:
+    """Raise one `InputError` with every cause found."""
+    problems = Problems()
+    source, macro = None, None
+    if isinstance(study.panel, SimulatedPanel):
+        simulation = simulate(study.panel)
+        source, inputs = simulation.source, simulation.market
+        macro = simulation.macro if study.panel.macro else None
+        if study.factors is None:
+            inputs = replace(inputs, rf=None, ff3=None, ff5=None)
+    else:
+        inputs = read_market_inputs(study, problems)
+        if study.macro:
+            with problems.collect():
+                macro = read_macro(study)
+        with problems.collect():
+            source = import_module(f"boundsort.data.layouts.{study.panel.layout}").read(study)
+    forecasts = {}
+    for name, settings in study.outside_forecasts.items():
+        with problems.collect():
+            forecasts[name] = read_outside(settings)
+    if source is not None:
+        with problems.collect():
+            assembled = assemble(source, inputs.rf, study)
+            panel = assembled.panel
+            outside = {name: _on_panel(name, frame, panel) for name, frame in forecasts.items()}
+            panel = replace(panel, outside=outside, macro=_by_holding_month(macro, panel))
+    problems.raise_any()
+    assert source is not None
+
+    notes = source.notes + [
+        f"{missed:,} of the {len(frame):,} outside forecasts {name} are for no row of the panel."
+        for name, frame in forecasts.items()
+        if (missed := frame["forecast"].count() - np.isfinite(outside[name]).sum())
+    ]
+    if inputs.rf is None:
+        notes.append("With `factors: none` the risk-free rate is 0, and there are no alphas.")
+    market = complete_market(inputs, panel)
+    last_return = int(source.returns["month"][source.returns["ret"].notna()].max())
+    summary = summarise(replace(assembled, panel=panel), market, macro, last_return, notes, study)
+    return panel, market, summary
+
+
+def _by_holding_month(macro: pd.DataFrame | None, panel: Panel) -> np.ndarray | None:
+    if macro is None:
+        return None
+    return macro.dropna().reindex(range(panel.month[0] - 1, panel.month[-1])).to_numpy(float)
+
+
+def _on_panel(name: str, forecasts: pd.DataFrame, panel: Panel) -> np.ndarray:
+    found = locate(panel.ids[panel.stock], panel.month, forecasts["id"], forecasts["month"])
+    values = np.append(forecasts["forecast"].to_numpy(float), np.nan)[found]
+    if np.isnan(values).all():
+        raise InputError(
+            f"None of the outside forecasts {name!r} is for a stock and month of the panel, whose "
+            f"ids look like {str(panel.ids[0])!r}. Check their ids and dates."
+        )
+    return values

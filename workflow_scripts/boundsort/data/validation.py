@@ -1,0 +1,118 @@
+"""The checks that every layout's data must pass. Each yields the causes that it finds."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from boundsort.data.ranks import Ranked
+from boundsort.data.source import Source
+from boundsort.months import month_name, name_months
+from boundsort.study.settings import Study
+
+LEAK = 0.2  # real predictors have rank correlations near 0.1 or under
+# The median size of a monthly return is about 0.01 for bonds and 0.2 for the wildest assets.
+TOO_LARGE, TOO_SMALL = 0.5, 0.0015
+
+
+def different_repeats(
+    frame: pd.DataFrame, columns: Mapping[str, np.ndarray], first: np.ndarray, again: np.ndarray
+) -> Iterator[str]:
+    """Rows `again` repeat the stock-months of rows `first`, which is harmless if all is equal."""
+    for name, values in columns.items():
+        ours, theirs = values[first], values[again]
+        differ = np.flatnonzero((ours != theirs) & ~(pd.isna(ours) & pd.isna(theirs)))
+        if differ.size:
+            at, row = differ[0], first[differ[0]]
+            daily = " For daily prices, use `layout: prices`." * (len(again) > len(frame) / 2)
+            yield (
+                f"Stock {frame['id'].iloc[row]} has more than one row for "
+                f"{month_name(int(frame['month'].iloc[row]))}, and they differ: {name} is "
+                f"{ours[at]} and {theirs[at]} ({differ.size:,} such rows in all). Keep one row "
+                f"for each stock and month.{daily}"
+            )
+            return
+
+
+def holes(months: np.ndarray) -> list[int]:
+    present = pd.unique(months)
+    return np.setdiff1d(np.arange(present.min(), present.max()), present).tolist()
+
+
+def missing_months(known_month: np.ndarray, return_month: np.ndarray) -> Iterator[str]:
+    """Name the months with no stocks, or else the holding months with no returns."""
+    if empty := holes(known_month):
+        yield (
+            f"The panel has no stocks in {name_months(empty)}. It needs rows for every month "
+            "from its first to its last."
+        )
+    elif not return_month.size:
+        yield "No row of the panel is followed by a return. Check its return column, ids and dates."
+    elif empty := holes(return_month):
+        yield f"No stock has a return in {name_months(empty)}. Add those months' returns."
+
+
+def impossible_returns(source: Source, study: Study) -> Iterator[str]:
+    frame = source.returns
+    returns = frame["ret"].to_numpy(float)
+    sizes = np.abs(returns[np.isfinite(returns) & (returns != 0)])
+    typical = float(np.median(sizes)) if sizes.size else np.nan
+    unit = getattr(study.panel, "return_unit", None)
+
+    def show(wrong: np.ndarray) -> str:
+        row = frame.iloc[[wrong.argmax()]].to_dict("records")[0]
+        return (
+            f"Stock {row['id']} has a return of {row['ret']:,.1%} in {month_name(row['month'])} "
+            f"({wrong.sum():,} such returns in all)"
+        )
+
+    if typical > TOO_LARGE:
+        remedy = "set `panel.return_unit: percent`" if unit == "decimal" else "divide them by 100"
+        yield (
+            f"The typical monthly return is {typical:.0%} in size, so the returns seem to be in "
+            f"percent. If so, {remedy}. They must be simple returns, not prices or 1 + return."
+        )
+    elif unit == "percent" and typical < TOO_SMALL:
+        yield (
+            f"The typical monthly return is {typical:.3%} in size, so the returns seem to be "
+            "decimals. Remove `panel.return_unit: percent`."
+        )
+    elif (infinite := np.isinf(returns)).any():
+        yield f"{show(infinite)}. Correct it, or leave it empty."
+    # The risk-free rate takes an excess return a little below -100%, but never far.
+    elif (below := returns < (-1 if source.return_kind == "total" else -1.5)).any():
+        remedy = "Give simple returns, and list any code for missing, such as -99, under `missing`."
+        if unit == "decimal":
+            remedy += " For percent, set `panel.return_unit: percent`."
+        if unit and source.return_kind == "total":
+            remedy += " For excess returns, set `panel.return_kind: excess`."
+        yield f"{show(below)}, but no stock loses more than 100%. {remedy}"
+
+
+def follows_returns(ranked: Ranked) -> np.ndarray:
+    """The columns that track the return too closely to be predictors, and not by chance."""
+    return np.flatnonzero(np.abs(ranked.correlation) > np.maximum(LEAK, 3 * ranked.chance))
+
+
+def leaks(names: list[str], ranked: Ranked, study: Study) -> Iterator[str]:
+    vouched = {name.casefold() for name in study.panel.vouch_for}
+    timing = "check `panel.return_timing`, " if study.panel.layout == "table" else ""
+    for column in follows_returns(ranked):
+        if names[column].casefold() not in vouched:
+            yield (
+                f"The feature {names[column]!r} looks like a look-ahead leak: its mean monthly "
+                f"rank correlation with the target is {ranked.correlation[column]:.2f}, "
+                f"and real predictors stay near 0.1 or under. To go on, {timing}list it under "
+                "`panel.exclude`, or, if it was known beforehand, under `panel.vouch_for`."
+            )
+
+
+def unknown_names(wanted: Mapping[str, str], names: list[str]) -> Iterator[str]:
+    """`wanted` maps each column that the study names to the setting that names it."""
+    known = {name.casefold(): name for name in names}
+    for name, setting in wanted.items():
+        if name.casefold() not in known:
+            near = get_close_matches(name.casefold(), known, 1)
+            hint = f" Did you mean {known[near[0]]!r}?" if near else ""
+            yield f"`{setting}` names {name!r}, which is not among the panel's columns.{hint}"
