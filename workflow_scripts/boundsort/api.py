@@ -1,0 +1,213 @@
+"""Half-widths, sorts, performance and the gap test on data frames, for a notebook.
+
+`month` is always the holding month: the one in which `realized` is earned. Returns are decimals.
+Bad input raises `boundsort.errors.InputError`. See docs/api.md.
+"""
+
+import warnings
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, TypeAdapter, ValidationError
+
+from boundsort import frames
+from boundsort.analyses import inference
+from boundsort.analyses.performance import COSTS, summarize
+from boundsort.analyses.series import STRATEGIES
+from boundsort.bounds import forward
+from boundsort.bounds.pools import make_pools
+from boundsort.bounds.widths import pool_half_widths
+from boundsort.data.panel import Market, Panel
+from boundsort.errors import InputError
+from boundsort.months import month_name, name_months
+from boundsort.portfolios import returns
+from boundsort.portfolios.legs import form_legs
+from boundsort.portfolios.universe import make_universe
+from boundsort.study.base import Count, Whole
+from boundsort.study.settings import Bootstrap, Level, Portfolio
+
+__all__ = ["Sort", "forward_half_widths", "gap_test", "half_widths", "performance", "sort"]
+
+Rule = Literal["paper", "point", "cautious"]
+FF3 = ["Mkt-RF", "SMB", "HML"]
+FF5 = [*FF3, "RMW", "CMA"]
+
+
+class Sort(NamedTuple):
+    positions: pd.DataFrame  # id, month, long_weight, short_weight
+    series: pd.DataFrame  # one row a month, as in the workflow's portfolio files
+
+
+def half_widths(
+    forecasts: pd.DataFrame, residuals: pd.DataFrame, level: float = 0.05, min_pool: int = 1
+) -> pd.DataFrame:
+    """Bound `forecasts` (id, month, forecast) by earlier `residuals` (id, month, residual)."""
+    level, min_pool = _level(level), _setting("min_pool", Count, min_pool)
+    forecasts, ids, stock, month = frames.stock_months(forecasts, "forecasts", ["forecast"])
+    residuals, pool_ids, owner, dated = frames.stock_months(
+        residuals, "residuals", [], ["residual"]
+    )
+    if dated[-1] >= month[0]:
+        raise InputError(
+            f"The residuals run to {month_name(dated[-1])} and the forecasts start in "
+            f"{month_name(month[0])}, so the bounds would look ahead. Give earlier residuals only, "
+            "with one call for each test year, or use `forward_half_widths`."
+        )
+    owner = pd.Index(ids).get_indexer(pool_ids)[owner]
+    pools = make_pools(owner[owner >= 0], residuals["residual"].to_numpy()[owner >= 0])
+    if pools.empty:
+        raise InputError("No stock in `forecasts` has a residual. Give both frames the same ids.")
+    return _bounded(forecasts, *pool_half_widths(pools, stock, month, level, min_pool))
+
+
+def forward_half_widths(forecasts: pd.DataFrame, level: float = 0.05) -> pd.DataFrame:
+    """Bound `forecasts` (id, month, forecast, realized) by each stock's own earlier errors.
+
+    The first months, in which no stock has twelve errors yet, are left out.
+    """
+    level = _level(level)
+    table, _, stock, month = frames.stock_months(forecasts, "forecasts", ["forecast"], ["realized"])
+    frames.refuse_percent(table["realized"], "forecasts.realized")
+    errors = (table["realized"] - table["forecast"]).abs().to_numpy()
+    width, size = forward.forward_half_widths(stock, month, errors, level)
+    bounded = month >= forward.first_forward_month(month, size)
+    if not bounded.any():
+        raise InputError(
+            f"No stock has {forward.MIN_ERRORS} earlier months with a forecast and a return, "
+            "which forward half-widths need. Give a longer history."
+        )
+    return _bounded(table, width, size)[bounded].reset_index(drop=True)
+
+
+def sort(
+    bounds: pd.DataFrame, rule: Rule = "paper", market: pd.DataFrame | None = None, **portfolio: Any
+) -> Sort:
+    """Form portfolios from `bounds` (id, month, forecast, half_width, realized).
+
+    `market` has month, rf and benchmark. `portfolio` takes the study file's portfolio settings.
+    """
+    rule, settings = _setting("rule", Rule, rule), _setting("", Portfolio, portfolio)
+    percentiles = settings.weighting == "capped_value" or settings.min_cap_percentile is not None
+    exchange_known = "nyse" in getattr(bounds, "columns", [])
+    needs = {
+        "market_cap": percentiles or settings.weighting == "value",
+        "price": settings.min_price is not None,
+        "nyse": settings.breakpoints == "nyse" or (percentiles and exchange_known),
+    }
+    optional = [name for name, needed in needs.items() if needed]
+    complete = ["forecast"] if rule == "point" else ["forecast", "half_width"]
+    table, ids, stock, month = frames.stock_months(
+        bounds, "bounds", complete, ["realized", *optional]
+    )
+    frames.refuse_holes(month, "bounds")
+    frames.refuse_percent(table["realized"], "bounds.realized")
+    width = np.zeros(len(table)) if rule == "point" else table["half_width"].to_numpy()
+    if (width < 0).any():
+        raise InputError("`bounds.half_width` is negative in some rows. It must be 0 or more.")
+    columns = {name: table[name].to_numpy() for name in optional}
+    if "nyse" in columns:
+        if not table["nyse"].dropna().isin([0, 1]).all():
+            raise InputError("`bounds.nyse` must be True or False, not an exchange code.")
+        columns["nyse"] = columns["nyse"] == 1
+
+    realized, no_features = table["realized"].to_numpy(), np.empty((len(table), 0))
+    panel = Panel(ids, stock, month, realized, no_features, [], **columns)  # type: ignore[arg-type]
+    universe = make_universe(panel, np.arange(len(table)), settings, range(month[0], month[-1] + 1))
+    forecast = table["forecast"].to_numpy()[universe.kept]
+    legs = form_legs(universe, forecast, width[universe.kept], rule == "cautious")
+
+    evaluated = np.arange(month[0], month[~np.isnan(realized)].max(initial=month[0] - 1) + 1)
+    series = returns.series(universe, *legs, _market(market, panel, evaluated), settings.cost_bps)
+    positions = returns.positions(universe, *legs).drop(columns="stock")
+    positions.insert(0, "id", table["id"].array.take(universe.kept[positions.index]))
+    return Sort(_dated(positions), _dated(series.head(len(evaluated))))
+
+
+def performance(
+    series: pd.DataFrame,
+    lags: int = 6,
+    ff3: pd.DataFrame | None = None,
+    ff5: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """The statistics of a sort's `series`, for each strategy, gross and net of costs.
+
+    `ff3` and `ff5` have month and the factors, as decimals and under French's names.
+    """
+    lags = _natural("lags", lags)
+    columns = [strategy + suffix for strategy in STRATEGIES for suffix in COSTS.values()]
+    table = frames.monthly(series, "series", columns)
+    factors = {}
+    for name, frame, names in (("ff3", ff3, FF3), ("ff5", ff5, FF5)):
+        if frame is not None:
+            factors[name] = frames.monthly(frame, name, names).dropna()
+            frames.refuse_percent(factors[name]["Mkt-RF"], f"{name}.Mkt-RF")
+    return pd.DataFrame(
+        {"strategy": strategy, "costs": costs}
+        | summarize(table[strategy + suffix], lags, **factors if strategy == "long_short" else {})
+        for strategy in STRATEGIES
+        for costs, suffix in COSTS.items()
+    )
+
+
+def gap_test(
+    series: pd.DataFrame,
+    reference: pd.DataFrame,
+    column: str = "long_short",
+    seed: int = 0,
+    **bootstrap: Any,
+) -> inference.Gap:
+    """Test the Sharpe ratio of `series` less that of `reference`, over the months both have.
+
+    `bootstrap` takes the study file's bootstrap settings.
+    """
+    settings, seed = _setting("", Bootstrap, bootstrap), _natural("seed", seed)
+    first = frames.monthly(series, "series", [column])[column]
+    second = frames.monthly(reference, "reference", [column])[column]
+    first, second = first.align(second, join="inner")
+    if first.empty:
+        raise InputError("`series` and `reference` have no month in common.")
+    return inference.gap_test(first, second, settings, seed)
+
+
+def _market(frame: pd.DataFrame | None, panel: Panel, evaluated: np.ndarray) -> Market:
+    if frame is None:
+        mean = pd.Series(panel.realized).groupby(panel.month).mean()
+        return Market(pd.Series(0.0, mean.index), mean, "the cross-section's mean")
+    table = frames.monthly(frame, "market", ["rf", "benchmark"])
+    frames.refuse_percent(table["benchmark"], "market.benchmark")
+    uncovered = np.setdiff1d(evaluated, table["rf"].dropna().index)
+    if len(uncovered):
+        raise InputError(f"`market` has no rf for {name_months(uncovered)}, which have returns.")
+    return Market(table["rf"], table["benchmark"], "the benchmark")
+
+
+def _bounded(table: pd.DataFrame, width: np.ndarray, size: np.ndarray) -> pd.DataFrame:
+    lower, upper = table["forecast"] - width, table["forecast"] + width
+    return table.assign(half_width=width, lower=lower, upper=upper, pool_size=size)
+
+
+def _dated(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(month=frames.month_ends(table["month"].to_numpy())).reset_index(drop=True)
+
+
+def _setting(name: str, kind: Any, value: Any) -> Any:
+    """Check a value as the study file's would be."""
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        causes = [(e["loc"][0] if e["loc"] else name, e["msg"]) for e in error.errors()]
+        lines = [f"`{key}`: {text.removeprefix('Value error, ')}" for key, text in causes]
+        raise InputError(*lines) from None
+
+
+def _natural(name: str, value: Any) -> int:
+    return _setting(name, Annotated[Whole, Field(ge=0)], value)
+
+
+def _level(value: Any) -> float:
+    level = _setting("level", Level, value)
+    if level > 0.5:
+        message = f"Levels are low quantiles of a stock's errors: the paper's is 0.05, not {level}."
+        warnings.warn(message, stacklevel=3)
+    return level
