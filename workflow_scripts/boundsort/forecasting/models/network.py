@@ -23,11 +23,9 @@ def candidates(task: Task) -> Iterator[Candidate]:
     # Once it has freed a block this large, Linux's allocator reuses smaller ones (see mallopt's
     # manual). Until then each batch asks the system for new pages, which costs more than its sums.
     np.empty(31 * 2**20, np.uint8)
-    with torch.inference_mode():
-        found = list(search(task))
+    yield from search(task)
     if task.device == "cuda":
         torch.cuda.empty_cache()  # leave the memory to the other jobs on this GPU
-    yield from found
 
 
 def search(task: Task) -> Iterator[Candidate]:
@@ -60,6 +58,5 @@ def mean_forecast(networks: Networks, rows: Rows) -> np.ndarray:
     return torch.cat(means).cpu().numpy()
 
 
-@torch.inference_mode()
 def predict(networks: Networks, block: Block) -> np.ndarray:
     return mean_forecast(networks, Rows(block, networks.parameters.device.type))

@@ -93,14 +93,14 @@ class Architecture:
         by_weights: list[Tensor] = []
         by_gains: list[Tensor] = []
         by_shifts: list[Tensor] = []
-        for weight, norm in zip(weights[:0:-1], norms[::-1], strict=True):
-            activation = activations.pop()
+        for layer in reversed(range(len(norms))):
+            weight, activation = weights[layer + 1], activations.pop()
             by_weights.insert(0, torch.bmm(slope, activation.mT))
             # From the single output this is an outer product, which `*` does faster than `@`.
             slope = weight.mT * slope if weight is weights[-1] else torch.bmm(weight.mT, slope)
             # Zero the slope where the ReLU was off.
             torch.ops.aten.threshold_backward.grad_input(slope, activation, 0, grad_input=slope)
-            slope, by_gain, by_shift = norm.backward(slope)
+            slope, by_gain, by_shift = norms[layer].backward(slope)
             by_gains.insert(0, by_gain)
             by_shifts.insert(0, by_shift)
         by_weights.insert(0, product(slope.view(-1, rows), x.T))
@@ -116,7 +116,7 @@ class Architecture:
 class BatchNorm:
     """One layer's batch norm on one batch, with each unit of each network as its own channel.
 
-    It runs on torch's kernels but for the statistics, which those take ten times as long to find.
+    It uses torch's own kernels, except to find the statistics, at which they are slow on a CPU.
     """
 
     def __init__(self, values: Tensor, gain: Tensor) -> None:

@@ -1,6 +1,7 @@
 """Train a stack of networks together: one order of batches, and each network's own early stop."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ ADAM_BETAS, ADAM_EPSILON = (0.9, 0.999), 1e-8
 STATISTICS_MOMENTUM = 0.1
 
 # Networks times rows in one pass: within the cache on a CPU, and about 1 GB on a GPU.
-PASS_SIZE = {"cpu": 15_000, "cuda": 1_000_000}
+PASS_SIZE = {"cpu": 20_000, "cuda": 1_000_000}
 CHUNK_VALUES = {"cpu": 4_000_000, "cuda": 32_000_000}  # of expanded features, when forecasting
 
 
@@ -39,7 +40,11 @@ class Rows:
         self.industry = torch.as_tensor(block.industry, device=device)
         self.dummies = torch.arange(block.dummies, device=device)
 
-    def dense(self, rows: Tensor | slice) -> Tensor:
+    def room(self, count: int) -> Tensor:
+        """Memory to expand this many rows into, again and again."""
+        return self.characteristics.new_empty(min(count, self.count), self.width)
+
+    def dense(self, rows: Tensor | slice, room: Tensor) -> Tensor:
         """These rows of `Block.dense`."""
 
         def take(values: Tensor) -> Tensor:
@@ -49,8 +54,7 @@ class Rows:
         count, columns = characteristics.shape
         if columns == self.width:
             return characteristics
-        matrix = characteristics.new_empty(count, self.width)
-        first_dummy = self.width - len(self.dummies)
+        matrix, first_dummy = room[:count], self.width - len(self.dummies)
         products = matrix[:, :first_dummy].view(count, -1, columns)
         torch.mul(take(self.multipliers)[:, :, None], characteristics[:, None], out=products)
         matrix[:, first_dummy:] = take(self.industry)[:, None] == self.dummies
@@ -72,7 +76,8 @@ class Networks(NamedTuple):
         )
         size = max(size, 64)
         places = [slice(start, start + size) for start in range(0, rows.count, size)]
-        chunks = map(rows.dense, places)
+        room = rows.room(size)
+        chunks = (rows.dense(place, room) for place in places)
         forecasts = self.architecture.forecasts(self.parameters, self.statistics, chunks)
         return zip(places, forecasts, strict=True)
 
@@ -86,8 +91,10 @@ class Networks(NamedTuple):
 class Stack:
     """The networks that are still training, with Adam's state. A step changes it in place."""
 
-    def __init__(self, networks: Networks, recipes: list[Recipe], rows: Rows, y: Tensor) -> None:
-        self.networks, self.rows, self.y = networks, rows, y
+    def __init__(
+        self, networks: Networks, recipes: list[Recipe], rows: Rows, y: Tensor, batch_size: int
+    ) -> None:
+        self.networks, self.rows, self.y, self.room = networks, rows, y, rows.room(batch_size)
         column = networks.parameters.new_tensor
         self.l1 = column([[recipe.l1] for recipe in recipes])
         self.learning_rate = column([[recipe.learning_rate] for recipe in recipes])
@@ -104,8 +111,10 @@ class Stack:
     def step(self, batch: Tensor) -> None:
         """One step of Adam on the MSE of these rows plus the L1 penalty."""
         architecture, parameters, statistics = self.networks
-        x, y = self.rows.dense(batch), self.y.index_select(0, batch)
-        groups = parameters.split(max(1, PASS_SIZE[self.rows.device] // len(batch)))
+        x, y = self.rows.dense(batch, self.room), self.y.index_select(0, batch)
+        # Every pass reads all of x, so a wide one is better shared by more networks.
+        pass_size = max(PASS_SIZE[self.rows.device], 50 * self.rows.width)
+        groups = parameters.split(max(1, pass_size // len(batch)))
         passes = [architecture.gradient(group, x, y) for group in groups]
         gradient, batch_statistics = map(torch.cat, zip(*passes, strict=True))
         statistics.lerp_(batch_statistics, STATISTICS_MOMENTUM)
@@ -126,7 +135,7 @@ class Stack:
 
 
 class GraphedStep:
-    """A step replayed as a CUDA graph, as launching its small kernels takes longer than they run."""
+    """A step replayed as a CUDA graph: its many small kernels are slower to launch than to run."""
 
     def __init__(self, step: Callable[[Tensor], None]) -> None:
         self.step = step
@@ -138,18 +147,24 @@ class GraphedStep:
             recorded_batch.copy_(batch)
             graph.replay()
             return
-        # Capture needs a warm-up on a side stream, and itself runs nothing: the warm-up is the step.
-        graph, recorded_batch = torch.cuda.CUDAGraph(), batch.clone()
-        side = torch.cuda.Stream()
+        # Capture runs nothing, but needs a warm-up on a side stream. That is this batch's step.
+        graph, recorded_batch, side = torch.cuda.CUDAGraph(), batch.clone(), side_stream()
         side.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(side):
             self.step(recorded_batch)
         torch.cuda.current_stream().wait_stream(side)
-        with torch.cuda.graph(graph):
+        with torch.cuda.graph(graph, stream=side):
             self.step(recorded_batch)
         self.graphs[len(batch)] = graph, recorded_batch
 
 
+@cache
+def side_stream() -> torch.cuda.Stream:
+    """One for the process, since each stream holds GPU memory of its own."""
+    return torch.cuda.Stream()
+
+
+@torch.inference_mode()
 def train(
     architecture: Architecture,
     recipes: list[Recipe],
@@ -165,7 +180,7 @@ def train(
     rows, y = training
     generators = [np.random.default_rng([seed, recipe.member]) for recipe in recipes]
     initial = [part.to(y) for part in architecture.initial(generators)]
-    stack = Stack(Networks(architecture, *initial), recipes, rows, y)
+    stack = Stack(Networks(architecture, *initial), recipes, rows, y, batch_size)
     best = Networks(architecture, *(torch.full_like(part, torch.nan) for part in initial))
     best_loss, best_epoch = [np.inf] * len(recipes), [0] * len(recipes)
 
