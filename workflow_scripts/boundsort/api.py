@@ -112,7 +112,7 @@ def sort(
         columns["nyse"] = columns["nyse"] == 1
 
     realized, no_features = table["realized"].to_numpy(), np.empty((len(table), 0))
-    panel = Panel(ids, stock, month, realized, no_features, [], **columns)  # type: ignore[arg-type]
+    panel = Panel(ids, stock, month, realized, no_features, [], **columns)
     universe = make_universe(panel, np.arange(len(table)), settings, range(month[0], month[-1] + 1))
     forecast = table["forecast"].to_numpy()[universe.kept]
     legs = form_legs(universe, forecast, width[universe.kept], rule == "cautious")
