@@ -1,0 +1,164 @@
+"""Public files: which of them a study uses, where they lie, and fetching those that are missing.
+
+A file that is present is never fetched again, so a revision at the source cannot change a study.
+"""
+
+import csv
+import io
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from boundsort.errors import InputError
+from boundsort.study.inputs import Benchmark, VolatilityIndex
+from boundsort.study.layouts import FRENCH_SETS, FrenchPanel, Macro
+from boundsort.study.settings import Study
+
+ATTEMPTS = 3
+FIRST_PAUSE_SECONDS = 1.0
+TIMEOUT_SECONDS = 30.0
+
+FRENCH = "https://mba.tuck.dartmouth.edu/pages/faculty/ken.french/ftp"
+FRED = "https://fred.stlouisfed.org/graph/fredgraph.csv"
+WELCH_GOYAL = "https://docs.google.com/spreadsheets/d/1bM7vCWd3WOt95Sf9qjLPZjoiafgF_8EG/gviz/tq"
+
+
+class Download(NamedTuple):
+    name: str  # in the study's downloads folder, and on a mirror
+    address: str
+    column: str | None = None  # a CSV file's header has it; a zip has none
+
+
+def _french(stem: str) -> Download:
+    return Download(f"{stem}_CSV.zip", f"{FRENCH}/{stem}_CSV.zip")
+
+
+DOWNLOADS = {
+    "ff3": _french("F-F_Research_Data_Factors"),
+    "ff5": _french("F-F_Research_Data_5_Factors_2x3"),
+    "VXO": Download("VXOCLS.csv", f"{FRED}?id=VXOCLS", "VXOCLS"),
+    "VIX": Download("VIXCLS.csv", f"{FRED}?id=VIXCLS", "VIXCLS"),
+    "welch_goyal": Download(
+        "PredictorData.csv", f"{WELCH_GOYAL}?tqx=out:csv&sheet=Monthly", "yyyymm"
+    ),
+} | {name: _french(stem) for name, stem in FRENCH_SETS.items()}
+
+
+def _place(study: Study, key: str) -> Path:
+    return study.downloads / DOWNLOADS[key].name
+
+
+def factor_files(study: Study) -> dict[str, Path]:
+    """The `ff3` and `ff5` files that the study names. If it names neither, both are downloads."""
+    if study.simulated or study.factors is None:
+        return {}
+    named = {key: path for key, path in study.factors if path}
+    return named or {key: _place(study, key) for key in ("ff3", "ff5")}
+
+
+def series_file(study: Study, series: Benchmark | VolatilityIndex | Macro) -> Path:
+    """The user's own file, or else the download that the setting names."""
+    return series.path or _place(study, str(series.download))
+
+
+def portfolio_file(study: Study, name: str) -> Path:
+    """The file of one of French's sets, downloaded or in the user's folder."""
+    assert isinstance(study.panel, FrenchPanel)
+    folder, stem = study.panel.path, FRENCH_SETS[name]
+    if folder is None:
+        return _place(study, name)
+    if not folder.is_dir():
+        raise InputError(f"panel.path: {folder} is a file. Name the folder of French's files.")
+    names = (f"{stem}.csv".lower(), DOWNLOADS[name].name.lower())
+    for path in sorted(folder.iterdir()):
+        if path.name.lower() in names:
+            return path
+    raise InputError(
+        f"{folder} has no {stem}.csv or {DOWNLOADS[name].name}. "
+        f"Fetch {DOWNLOADS[name].address}, or leave {name} out of panel.sets."
+    )
+
+
+def downloads_used(study: Study) -> dict[Path, Download]:
+    """What this study takes from its downloads folder."""
+    if study.simulated:
+        return {}
+    keys = [key for key in factor_files(study) if not getattr(study.factors, key)]
+    for series in (study.benchmark, study.volatility_index, study.macro):
+        if series and not series.path:
+            keys.append(str(series.download))
+    if isinstance(study.panel, FrenchPanel) and not study.panel.path:
+        keys += study.panel.sets
+    return {_place(study, key): DOWNLOADS[key] for key in keys}
+
+
+def fetch_missing(study: Study) -> list[Path]:
+    """Fetch the files that are not there yet, and return all that the study uses."""
+    used = downloads_used(study)
+    missing = [path for path in used if not path.exists()]
+    for position, path in enumerate(missing):
+        try:
+            body = _fetch(used[path])
+        except OSError as error:
+            # The rest would most likely fail too, each after its own retries.
+            raise InputError(
+                f"Could not download {path.name}: {error}.",
+                "Run again, name your own copy in the study file, or fetch by hand:",
+                *(f"  {used[rest].address}  as  {rest}" for rest in missing[position:]),
+            ) from None
+        _write_whole(path, body)
+    return list(used)
+
+
+def _fetch(download: Download) -> bytes:
+    # Imported here because most runs fetch nothing, and every run imports this module.
+    import requests
+    from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+    mirror = os.environ.get("BOUNDSORT_MIRROR")
+    address = f"{mirror.rstrip('/')}/{download.name}" if mirror else download.address
+
+    def attempt() -> bytes:
+        try:
+            response = requests.get(address, timeout=TIMEOUT_SECONDS)
+        except requests.Timeout:
+            raise OSError(f"{address} did not answer in {TIMEOUT_SECONDS:g} seconds") from None
+        except requests.RequestException:
+            raise OSError(f"the connection to {address} failed or was cut off") from None
+        if response.status_code != requests.codes.ok:
+            raise OSError(f"{address} answered {response.status_code} {response.reason}")
+        if not _is_whole(response.content, download.column):
+            raise OSError(f"{address} sent something else, or only a part of the file")
+        return response.content
+
+    return Retrying(
+        retry=retry_if_exception_type(OSError),
+        stop=stop_after_attempt(ATTEMPTS),
+        wait=wait_exponential(FIRST_PAUSE_SECONDS),
+        reraise=True,
+    )(attempt)
+
+
+def _is_whole(body: bytes, column: str | None) -> bool:
+    """Tell the file from an error page, or from a part sent by a server that states no length."""
+    try:
+        if column is None:
+            archive = zipfile.ZipFile(io.BytesIO(body))
+            return bool(archive.namelist()) and archive.testzip() is None
+        header, *rows = filter(None, csv.reader(io.StringIO(body.decode("utf-8-sig")), strict=True))
+    except (zipfile.BadZipFile, zlib.error, csv.Error, ValueError):
+        return False
+    closed = body.endswith((b"\n", b'"'))
+    return column in header and closed and {len(row) for row in rows} == {len(header)}
+
+
+def _write_whole(path: Path, body: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    part = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        part.write_bytes(body)
+        part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)

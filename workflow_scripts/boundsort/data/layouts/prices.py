@@ -1,0 +1,108 @@
+"""Adjusted prices, daily or monthly, from which returns and characteristics are derived."""
+
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.holiday import GoodFriday, USMemorialDay
+
+from boundsort.data.layouts import signals
+from boundsort.data.layouts.price_files import read_prices
+from boundsort.data.layouts.published import choose_columns
+from boundsort.data.source import Source
+from boundsort.errors import InputError
+from boundsort.months import month_name
+from boundsort.study.layouts import PricesPanel
+from boundsort.study.settings import Study
+
+
+def read(study: Study) -> Source:
+    settings = study.panel
+    assert isinstance(settings, PricesPanel)
+    prices, notes = read_prices(settings)
+    days, ids, dropped = _clean(prices, settings)
+    daily = _is_daily(days, settings)
+    if _in_progress(days):
+        last = days["month"] == days["month"].max()
+        dropped[f"{month_name(days['month'].max())} is still in progress"] = int(last.sum())
+        days = days[~last]
+    if days["month"].nunique() < 2:
+        raise InputError(f"{settings.path} has under two complete months, so it has no returns.")
+
+    by_month = days.groupby(["month", "id"])
+    months = by_month["date"].last().reset_index()
+    close = signals.on_calendar(by_month["price"].last().unstack())
+    returns = close / close.shift() - 1
+    derived = signals.monthly_signals(
+        returns, close, signals.on_calendar(by_month["price"].max().unstack())
+    )
+    if "dollars" in days:
+        dollars = by_month["dollars"].sum().unstack()
+        derived = chain(derived, [("dolvol", np.log(dollars.where(dollars > 0)))])
+    known = months
+    if daily:
+        derived = chain(derived, signals.daily_signals(days))
+        # A stock that stopped trading keeps its last return, but cannot be bought at month end.
+        silence = months.groupby("month")["date"].transform("max") - months["date"]
+        known = months[silence <= signals.LONGEST_GAP]
+        dropped["no price in the month's last week"] = len(months) - len(known)
+
+    values = {name: signals.at_rows(frame, known) for name, frame in derived}
+    choice = choose_columns(study, values, barred={}, regressors={})
+    return Source(
+        known=pd.DataFrame({"id": ids[known["id"]], "month": known["month"].to_numpy()}),
+        characteristics={name: values[name] for name in choice.features + choice.named},
+        features=choice.features,
+        returns=months[["month"]].assign(
+            id=ids[months["id"]], ret=signals.at_rows(returns, months)
+        ),
+        ignored=choice.ignored,
+        dropped={reason: rows for reason, rows in dropped.items() if rows},
+        notes=[f"The prices are {'daily' if daily else 'monthly'}.", *notes],
+    )
+
+
+def _clean(
+    prices: pd.DataFrame, settings: PricesPanel
+) -> tuple[pd.DataFrame, np.ndarray, dict[str, int]]:
+    """One positive price per stock and date, in order, with `id` as a position in the ids."""
+    usable = np.isfinite(prices["price"]) & (prices["price"] > 0)
+    if not usable.any():
+        raise InputError(f"{settings.path} has no positive price.")
+    codes, ids = pd.factorize(prices["id"][usable], sort=True)
+    days = prices[usable].assign(id=codes).astype({"price": float})
+    days = days.drop_duplicates().sort_values(["id", "date"], ignore_index=True)
+    if len(twice := days[days.duplicated(["id", "date"])]):
+        raise InputError(
+            f"{settings.path} has different rows for {ids[twice['id'].iloc[0]]} on "
+            f"{twice['date'].iloc[0]:%Y-%m-%d}. Keep one row for each stock and date."
+        )
+    days["month"] = days["date"].to_numpy().astype("datetime64[M]").astype(np.int32)
+    dropped = {
+        "no positive price": int((~usable).sum()),
+        "an identical row repeated": int(usable.sum()) - len(days),
+    }
+    return days, ids.to_numpy(), dropped
+
+
+def _is_daily(days: pd.DataFrame, settings: PricesPanel) -> bool:
+    prices_a_month = days.groupby(["id", "month"]).size().median()
+    if 2 <= prices_a_month < signals.FEWEST_DAYS:
+        raise InputError(
+            f"{settings.path} has about {prices_a_month:.0f} prices a month for each stock. Give "
+            "daily or monthly prices: weekly ones do not end with the month."
+        )
+    return prices_a_month >= 2
+
+
+def _in_progress(days: pd.DataFrame) -> bool:
+    """Whether the file stops before its last month's last trading day."""
+    last_dates = days.groupby("month")["date"].max()
+    last, earlier = last_dates.iloc[-1], last_dates.iloc[:-1]
+    month_end = last + pd.offsets.MonthEnd(0)
+    if (earlier.dt.days_in_month - earlier.dt.day).median() > 7:
+        # Months are labelled by an early day. Vendors add the latest quote under its own date.
+        return last.day > earlier.dt.day.max() + 3 or last <= pd.Timestamp.today() <= month_end
+    # The only US market holidays that can be a month's last weekday.
+    closed = [day for rule in (GoodFriday, USMemorialDay) for day in rule.dates(last, month_end)]
+    return bool((pd.bdate_range(last, month_end).difference(closed) > last).any())
