@@ -1,5 +1,6 @@
 """What every section of the study file shares."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -30,9 +31,12 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _not_yes_or_no(value: Any) -> Any:
+def _number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("give a number, not true or false.")
+    if isinstance(value, str) and "e" in value.lower():
+        with suppress(ValueError):
+            return float(value)  # so that 1e4 can be a whole number
     return value
 
 
@@ -46,6 +50,6 @@ T = TypeVar("T")
 InputPath = Annotated[Path, AfterValidator(_existing)]
 OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
 OrNone = Annotated[T | None, BeforeValidator(_none)]
-Whole = Annotated[int, BeforeValidator(_not_yes_or_no)]
-Number = Annotated[float, BeforeValidator(_not_yes_or_no)]
+Whole = Annotated[int, BeforeValidator(_number)]
+Number = Annotated[float, BeforeValidator(_number)]
 Count = Annotated[Whole, Field(ge=1)]

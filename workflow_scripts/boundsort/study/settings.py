@@ -1,6 +1,8 @@
 """The study: every setting and its default."""
 
+from contextlib import suppress
 from decimal import Decimal
+from os.path import normpath
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -32,6 +34,22 @@ def _plain_name(name: str) -> str:
             "and avoid the built-in models' names."
         )
     return name
+
+
+def _typed(value: Any) -> Any:
+    """Give text the type that it spells, for arguments whose types we cannot know."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(value)
+    return {"true": True, "True": True, "false": False, "False": False, "None": None}.get(
+        value, value
+    )
 
 
 Level = Annotated[Number, AfterValidator(_fraction)]
@@ -94,7 +112,7 @@ class RankChanges(Section):
 
 
 class Study(Section):
-    results: Path
+    results: Annotated[Path, AfterValidator(lambda path: Path(normpath(path.expanduser())))]
     """The results folder. By default `results/` and the study file's stem."""
     seed: Annotated[Whole, Field(ge=0)] = 0
     """The source of every random number in fits, placebos and the bootstrap."""
@@ -102,6 +120,7 @@ class Study(Section):
     """Where trees and networks run. A cluster run must name `cpu` or `cuda`."""
 
     panel: AnyPanel
+    """The stocks: a block with `layout` (by default `table`) and that layout's keys."""
     factors: OrNone[Factors] = Factors()
     """By default downloaded from French's library. `none`: a risk-free rate of 0, no alphas."""
     benchmark: OrNone[Benchmark] = None
@@ -139,6 +158,14 @@ class Study(Section):
     example_stock: str | None = None
     """The stock whose bands are drawn. By default one with the longest test history."""
 
+    @field_validator("custom_models")
+    @classmethod
+    def _typed_grids(cls, models: dict[str, CustomModel]) -> dict[str, CustomModel]:
+        return {
+            name: model.model_copy(update={"grid": _typed(model.grid)})
+            for name, model in models.items()
+        }
+
     @field_validator("levels", "subperiods")
     @classmethod
     def _in_order(cls, values: list[Any]) -> list[Any]:
@@ -154,6 +181,10 @@ class Study(Section):
         if "headline_level" not in given:
             settle("headline_level", min(self.levels, key=lambda a: abs(a - self.headline_level)))
         return self
+
+    @property
+    def name(self) -> str:
+        return self.results.resolve().name
 
     @property
     def simulated(self) -> bool:

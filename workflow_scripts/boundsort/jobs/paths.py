@@ -1,0 +1,25 @@
+"""Where each result lies, under the study's results folder."""
+
+FORECASTS = "forecasts/{model}/{year}.parquet"
+RESIDUALS = "residuals/{model}/{year}/fold{fold}.parquet"
+POINT_RECORD = "fits/{model}/{year}/point.json"
+FOLD_RECORD = "fits/{model}/{year}/fold{fold}.json"
+POOLS = "pools/{model}/{year}.parquet"
+BOUNDS = "bounds/{model}/{year}/{level}.parquet"
+POSITIONS = "positions/{model}/{sort}.parquet"
+PORTFOLIOS = "portfolios/{model}/{sort}.parquet"
+ANALYSIS = "analyses/{analysis}/{model}.parquet"
+TABLE = "tables/{table}.csv"
+TABLE_DATA = "analyses/{table}.parquet"
+LATEX = "tables/{table}.tex"
+FIGURE_PDF = "figures/{figure}.pdf"
+FIGURE_PNG = "figures/{figure}.png"
+REPORT = "report.html"
+
+# Everything here can be made again from the inputs without a fit.
+CACHE = ".cache"
+SCRATCH = ".cache/scratch"
+UNFINISHED = ".cache/unfinished"
+PREPARE_LOCK = ".cache/prepare.lock"
+# These say what each result was made from. Without them, everything is made again.
+RECEIPTS = ".receipts"

@@ -1,0 +1,1 @@
+"""What the Snakefile calls: prepare a study, hand its jobs to Snakemake, talk to the user."""

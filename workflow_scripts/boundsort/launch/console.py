@@ -1,0 +1,113 @@
+"""What a person sees: progress while a study runs, and its Sharpe ratios at the end."""
+
+import csv
+import errno
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+
+from tabulate import tabulate
+from tqdm import tqdm
+
+from boundsort.errors import InputError
+from boundsort.jobs import paths
+from boundsort.jobs.run import Run
+
+RESUME = "Finished jobs are kept. Run the same command again to go on from there."
+
+
+class JobFailedError(Exception):
+    """Tells Snakemake that a job failed. The user has been told why."""
+
+
+def say(*lines: str) -> None:
+    tqdm.write("\n".join(lines), file=sys.stderr)
+
+
+def explain(error: BaseException) -> str | None:
+    """The cause and the remedy, for a failure that is not a fault in the code."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, BrokenExecutor | MemoryError):
+        return (
+            "A worker was killed or ran out of memory. Run fewer jobs at once, with a lower "
+            "--cores, or on a machine with more memory."
+        )
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "The disk is full, or a quota is used up. Free some space, or move `results`."
+    if isinstance(error, PermissionError):
+        return f"There is no permission to use {error.filename}. Grant it, or name another path."
+    return None
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End the run with a few lines and no traceback, where the user can put the cause right."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(f"Stopped. {RESUME}")
+    except Exception as error:
+        if (explanation := explain(error)) is None:
+            raise
+        causes = "\n".join(f"  {line}" for line in explanation.splitlines())
+        sys.exit(f"The study cannot run:\n{causes}")
+
+
+def show_sections(sections: Iterable[tuple[str, list[str]]]) -> None:
+    for heading, lines in sections:
+        print("", heading, *(f"  {line}" for line in lines), sep="\n", flush=True)
+
+
+class Progress(logging.Filter):
+    """Turns Snakemake's messages about jobs into one bar. Its log file still gets them all."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bar: tqdm | None = None
+        self.running = False  # a dry run or a listing keeps what Snakemake says
+        self.explained = False  # whether we have said why the run fails, better than Snakemake can
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        event, text = getattr(record, "event", None), str(record.msg)
+        if not self.running:
+            return event != "workflow_started" and not text.startswith("Assuming unrestricted")
+        if event == "progress":
+            self._advance(record.done, record.total)  # type: ignore[attr-defined]
+        if text.startswith("Nothing to be done"):
+            return True
+        return record.levelno >= logging.WARNING and not self.explained
+
+    def _advance(self, done: int, total: int) -> None:
+        if self.bar is None:
+            terminal = sys.stderr.isatty()
+            self.bar = tqdm(
+                total=total,
+                miniters=1,
+                mininterval=0.2 if terminal else 30,
+                maxinterval=float("inf"),
+                delay=0.5 if terminal else 30,
+                bar_format="{n} of {total} jobs done in {elapsed}"
+                + (" |{bar}|" if terminal else "\n"),
+            )
+        self.bar.update(done - self.bar.n)
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()
+
+
+def show_sharpe_ratios(run: Run) -> None:
+    with run.path(paths.TABLE, table="performance").open(encoding="utf-8") as file:
+        sharpe = {
+            (row["model"], row["sort"]): float(row["sharpe"]) if row["sharpe"] else None
+            for row in csv.DictReader(file)
+            if (row["strategy"], row["costs"]) == ("long_short", "gross")
+        }
+    sorts = list(run.study.sorts)
+    rows = [[model, *(sharpe[model, sort] for sort in sorts)] for model in run.study.all_models]
+    label = " SIMULATED data: these say nothing about real markets." if run.study.simulated else ""
+    print(f"\nLong-short Sharpe ratios before costs, {run.years[0]} to {run.years[-1]}.{label}\n")
+    print(tabulate(rows, ["model", *sorts], floatfmt=".2f", missingval="-"))

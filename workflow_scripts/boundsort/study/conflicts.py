@@ -1,0 +1,70 @@
+"""Settings that are each valid, but not together or not with the data."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from boundsort.study.inputs import Factors
+from boundsort.study.models import MODELS
+from boundsort.study.settings import Study
+
+MOST_FOLDS = 60
+
+
+def conflicts(study: Study) -> Iterator[str]:
+    known = [*MODELS, *study.custom_models]
+    for model in study.models:
+        if model not in known:
+            nearest = get_close_matches(model.lower(), known, 1, cutoff=0)[0]
+            yield f"models: there is no {model!r}. Did you mean {nearest}? There are: {', '.join(known)}."
+    if not study.all_models:
+        yield "models: list at least one, or give `outside_forecasts`."
+    for name in study.custom_models.keys() & study.outside_forecasts.keys():
+        yield f"{name} names both a custom model and outside forecasts. Rename one."
+    if study.headline_level not in study.levels:
+        yield f"headline_level: {study.headline_level} is not among `levels`. Add it, or pick one."
+
+    window = study.window
+    first, last = window.first_test_year, window.last_test_year
+    if first is not None and last is not None and first > last:
+        yield f"window: first_test_year {first} is after last_test_year {last}."
+    if window.folds > (most := min(MOST_FOLDS, 12 * window.years)):
+        yield f"window.folds: at most {most} for a window of {window.years} years."
+
+    if set("{}") & set(str(study.results)):
+        yield "results: Snakemake reads { and } as wildcards. Name a folder without them."
+    if study.results.is_file():
+        yield f"results: {study.results} is a file. Name a folder."
+    if study.simulated:
+        real = {
+            "factors": study.factors not in (None, Factors()),
+            "benchmark": study.benchmark,
+            "volatility_index": study.volatility_index,
+        }
+        for key in filter(real.get, real):
+            yield f"{key}: a simulated panel has its own, and never mixes with real series. Remove it."
+
+
+def missing_attributes(study: Study, attributes: list[str]) -> Iterator[str]:
+    """Portfolio settings that need a column which the panel lacks."""
+    portfolio = study.portfolio
+    needs = [
+        ("weighting", portfolio.weighting != "equal", "market_cap", "market_cap"),
+        ("min_cap_percentile", portfolio.min_cap_percentile, "market_cap", "market_cap"),
+        ("min_price", portfolio.min_price, "price", "price"),
+        ("breakpoints", portfolio.breakpoints == "nyse", "nyse", "exchange"),
+    ]
+    for key, asked, attribute, column in needs:
+        if asked and attribute not in attributes:
+            yield (
+                f"portfolio.{key} needs each stock's {column.replace('_', ' ')}, which this panel "
+                f"lacks. In a table, name it as panel.columns.{column}. Or remove the setting."
+            )
+
+
+def cautions(study: Study) -> Iterator[str]:
+    for level in study.levels:
+        if level > 0.5:
+            yield (
+                f"Levels are low quantiles of absolute errors: the paper's are 0.01, 0.05 and 0.1. "
+                f"{level:g} gives bands far wider than any that it tries."
+            )

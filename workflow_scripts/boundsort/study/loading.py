@@ -1,0 +1,115 @@
+"""From a study file to a `Study`, or to an error that names everything wrong with it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+from pydantic import ValidationError
+
+from boundsort.errors import InputError
+from boundsort.study.conflicts import conflicts
+from boundsort.study.reference import sections
+from boundsort.study.settings import Study
+
+
+class TextLoader(yaml.SafeLoader):
+    """Leaves every value as typed. YAML alone reads the id 001670 as 952, and NO as false."""
+
+    yaml_implicit_resolvers: ClassVar[dict] = {}  # type: ignore[misc]
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                line = key.start_mark.line + 1
+                raise InputError(f"Line {line} sets `{key.value}` a second time. Keep one of them.")
+            seen.add(str(key.value))
+        # A key with nothing under it, as when its block is commented out, keeps its default.
+        node.value = [pair for pair in node.value if pair[1].value != "" or pair[1].style]
+        return super().construct_mapping(node, deep)
+
+
+TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(~|null)$"), list("~n"))
+TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), ["<"])
+
+
+def load_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Study:
+    """Read the files, each overriding those before it, and then the command line's settings."""
+    settings: dict[str, Any] = {"results": f"results/{files[0].stem}"}
+    for file in files:
+        settings = _merged(settings, yaml.load(file.read_bytes(), TextLoader) or {})
+    settings = _merged(settings, overrides)
+    try:
+        study = Study.model_validate(settings)
+    except ValidationError as invalid:
+        raise InputError(*dict.fromkeys(_explain(invalid, settings))) from None
+    if problems := list(conflicts(study)):
+        raise InputError(*problems)
+    return study
+
+
+def _merged(base: Any, update: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(update, Mapping)):
+        return update
+    return {**base, **{key: _merged(base.get(key), value) for key, value in update.items()}}
+
+
+def _explain(invalid: ValidationError, settings: dict[str, Any]) -> Iterator[str]:
+    for error in invalid.errors():
+        *block, key = _keys(error["loc"], settings, missing=error["type"] == "missing") or [""]
+        name = ".".join([*block, key])
+        match error["type"]:
+            case "extra_forbidden":
+                yield f"{name}: no such setting. {_suggestion(block, key, settings)}"
+            case "missing":
+                yield f"{name}: required. {_known(block, settings).get(key, '')}".strip()
+            case "value_error":
+                yield f"{name}: {error['ctx']['error']}"
+            case "model_type" | "dict_type" | "model_attributes_type":
+                keys = ", ".join(_known([*block, key], settings)) or "a name for each entry"
+                yield f"{name}: needs a block of settings ({keys}), not {error['input']!r}."
+            case "union_tag_invalid":
+                tag, known = error["ctx"]["tag"], error["ctx"]["expected_tags"]
+                yield f"{name}.layout: {tag!r} is not one of {known}."
+            case _:
+                yield f"{name}: {error['msg']}. It is {error['input']!r}."
+
+
+def _keys(location: Sequence[str | int], settings: Any, missing: bool) -> list[str]:
+    """The user's own keys in pydantic's location, which also names types and list positions."""
+    keys = []
+    for part in location[: -1 if missing else None]:
+        if isinstance(settings, Mapping) and part in settings:
+            keys.append(str(part))
+            settings = settings[part]
+    return [*keys, str(location[-1])] if missing else keys
+
+
+def _known(block: list[str], settings: dict[str, Any]) -> dict[str, str]:
+    """The keys that a block accepts, with what each means."""
+    panel = settings.get("panel")
+    layout = panel.get("layout", "table") if isinstance(panel, Mapping) else "table"
+    pattern = ".".join(block)
+    return {
+        key: " ".join((field.description or "").split())
+        for section in sections()
+        if re.fullmatch(section.name.replace("NAME", ".+"), pattern)
+        and section.layout in (None, layout)
+        for key, field in section.fields.items()
+    }
+
+
+def _suggestion(block: list[str], key: str, settings: dict[str, Any]) -> str:
+    siblings = list(_known(block, settings))
+    if close := get_close_matches(key.lower(), siblings, 1, cutoff=0.75):
+        return f"Did you mean `{close[0]}`?"
+    for section in sections():
+        if key in section.fields and section.name != ".".join(block):
+            return (
+                f"It belongs {f'under `{section.name}`' if section.name else 'at the top level'}."
+            )
+    nearest = get_close_matches(key.lower(), siblings, 1, cutoff=0)
+    return f"The nearest is `{nearest[0]}`. Those here are: {', '.join(siblings)}."
