@@ -141,16 +141,18 @@ def test_a_diverged_network_comes_back_as_nan_and_leaves_the_others_alone(depth)
     assert_close(beside, forecasts(alone, samples[1][0])[0], rtol=0, atol=1e-4)
 
 
-def expandable_block(macro, dummies, count=50):
+def expandable_block(macro, dummies, columns=3, count=50):
     rng = np.random.default_rng(0)
     multipliers = np.c_[np.ones(count), rng.standard_normal((count, macro))].astype(np.float32)
     industry = rng.integers(dummies + 1, size=count, dtype=np.int32)
-    return Block(rng.random((count, 3), np.float32), multipliers, industry, dummies)
+    return Block(rng.random((count, columns), np.float32), multipliers, industry, dummies)
 
 
-@pytest.mark.parametrize(("macro", "dummies"), [(0, 0), (2, 0), (0, 3), (2, 3)])
-def test_batches_expand_as_the_design_does(macro, dummies):
-    block = expandable_block(macro, dummies)
+@pytest.mark.parametrize(
+    ("macro", "dummies", "columns"), [(0, 0, 3), (2, 0, 3), (0, 3, 3), (2, 3, 3), (2, 3, 0)]
+)
+def test_batches_expand_as_the_design_does(macro, dummies, columns):
+    block = expandable_block(macro, dummies, columns)
     rows = Rows(block, "cpu")
     room = rows.room(20)
     for wanted in slice(0, 20), torch.tensor([49, 3, 17]), slice(40, 60):

@@ -55,7 +55,7 @@ class Rows:
         if columns == self.width:
             return characteristics
         matrix, first_dummy = room[:count], self.width - len(self.dummies)
-        products = matrix[:, :first_dummy].view(count, -1, columns)
+        products = matrix[:, :first_dummy].view(count, self.multipliers.shape[1], columns)
         torch.mul(take(self.multipliers)[:, :, None], characteristics[:, None], out=products)
         matrix[:, first_dummy:] = take(self.industry)[:, None] == self.dummies
         return matrix
