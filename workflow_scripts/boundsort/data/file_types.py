@@ -107,7 +107,7 @@ def _header_line(rows: list[list[str]], form: FileFormat) -> int:
 def _workbook(path: Path, form: FileFormat) -> Contents:
     with pd.ExcelFile(path, engine="openpyxl") as book:
         sheet = "Monthly" if "Monthly" in book.sheet_names else 0  # Welch and Goyal's
-        cells = book.parse(sheet, header=None, dtype=str, na_filter=False).fillna("")
+        cells = pd.read_excel(book, sheet, header=None, dtype=str, na_filter=False).fillna("")
     line = _header_line(cells.to_numpy().tolist(), form)
 
     def batches(positions: list[int]) -> list[pa.RecordBatch]:

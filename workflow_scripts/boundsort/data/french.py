@@ -16,6 +16,7 @@ from boundsort.errors import InputError
 
 MISSING_CODES = (-99.99, -999)
 DATE = re.compile(r"\d{4}[-/.m\d :]*|\d\d?[-/.]\d\d?[-/.]\d+")
+FIGURES = re.compile(r"(\d[.,]\d+[^a-z\d]+-?\d*){3}")
 NUMBER = re.compile(r"-?\d*[.,]\d+")
 
 
@@ -29,9 +30,9 @@ class Section:
 def read_sections(path: Path) -> list[Section]:
     try:
         lines = read_lines(path)
-        # Prose has commas of its own, so only lines of figures show the separator.
-        figures = [line for line in lines if sum(map(str.isdigit, line[:30])) > 8]
-        separator = sniff_separator(figures) if figures else ","
+        # Prose has commas of its own, so the separator is taken from the first section.
+        first = next((n for n, line in enumerate(lines) if FIGURES.search(line)), 0)
+        separator = sniff_separator(lines[max(first - 1, 0) : first + 10])
     except InputError:
         raise
     except UNREADABLE as error:
@@ -65,6 +66,8 @@ def read_sections(path: Path) -> list[Section]:
 
 def _section(path: Path, heading: list[list[str]], rows: dict[int, list[str]]) -> Section:
     *title, header = heading
+    if header[1:] and header[1].lower() in ("date", "month", "yyyymm"):  # saved with row numbers
+        header, rows = header[1:], {line: cells[1:] for line, cells in rows.items()}
     names = [name for name in header[1:] if name]
     lines, width = list(rows), len(names) + 1
     for line, cells in rows.items():

@@ -1,7 +1,8 @@
-"""Stocks' ids. They keep their type, but are ordered as text, so the type changes no result."""
+"""Ids and labels. Ids keep their type, but are ordered as text, so the type changes no result."""
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 
 def as_labels(values: pd.Index) -> pd.Index:
@@ -9,6 +10,20 @@ def as_labels(values: pd.Index) -> pd.Index:
     return (
         values.astype(str).fillna("").str.strip().str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
     )
+
+
+def distinct_values(pieces: list[pa.Array]) -> pd.Categorical:
+    """A column with each distinct value stored once. Blank text counts as missing."""
+    series = [piece.to_pandas(date_as_object=False) for piece in pieces]
+    codes, distinct = pd.factorize(pd.concat(series, ignore_index=True))
+    values = pd.Categorical.from_codes(codes, distinct, validate=False)
+    return values.remove_categories(distinct[distinct.astype(str).str.strip() == ""])
+
+
+def as_categories(values: pd.Categorical) -> pd.Categorical:
+    labels = as_labels(values.categories)
+    labels = pd.Categorical(labels.where(~labels.isin(["NA", "NaN", "nan", "."])))
+    return labels.take(values.codes, allow_fill=True)
 
 
 def as_ids(values: pd.Index, typed: bool) -> np.ndarray:

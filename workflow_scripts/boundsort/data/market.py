@@ -8,10 +8,11 @@ import pandas as pd
 
 from boundsort.data.downloads import factor_files, series_file
 from boundsort.data.french import read_sections
+from boundsort.data.non_features import UNNAMED
 from boundsort.data.panel import Market, Panel
 from boundsort.data.problems import Problems
 from boundsort.data.series import date_column, one_row_a_month, read_series, without_holes
-from boundsort.data.table_file import UNNAMED, TableFile
+from boundsort.data.table_file import TableFile
 from boundsort.errors import InputError
 from boundsort.study.inputs import Benchmark, VolatilityIndex
 from boundsort.study.settings import Study

@@ -12,6 +12,7 @@ MISSING_WORDS = ["", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "n
 MISSING_WORDS += [f".{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
 MINUS_SIGN = "\N{MINUS SIGN}"
 PLAIN_NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+WITH_COMMA = re.compile(r"\s*[-+]?\d[\d. ]*,[\d., ]+")  # a number, under another decimal mark
 
 
 def is_text(array: pa.Array) -> bool:
@@ -59,7 +60,9 @@ class NumberColumn:
     @property
     def is_text(self) -> bool:
         """A few words, however often repeated among numbers, may be a code for missing."""
-        numbers = np.count_nonzero(~np.isnan(self.values)) if self.strays else 1
+        if all(map(WITH_COMMA.fullmatch, self.stray_rows)):
+            return False
+        numbers = np.count_nonzero(~np.isnan(self.values))
         return not numbers or (self.strays > numbers and len(self.stray_rows) > 3)
 
     def add(self, array: pa.Array, decimal: str | None) -> None:

@@ -13,16 +13,13 @@ import pyarrow as pa
 
 from boundsort.data.dates import months_of, parse_days
 from boundsort.data.file_types import open_contents
-from boundsort.data.ids import as_ids, as_labels
-from boundsort.data.numbers import NumberColumn, decimal_mark, undo_dictionary
+from boundsort.data.ids import as_categories, as_ids, distinct_values
+from boundsort.data.non_features import why_no_feature
+from boundsort.data.numbers import WITH_COMMA, NumberColumn, decimal_mark, undo_dictionary
 from boundsort.data.problems import Problems
 from boundsort.data.text_files import UNREADABLE
 from boundsort.errors import InputError
 from boundsort.study.inputs import MOST_VALUES, FileFormat
-
-# What pandas and R call a column of row numbers: the first kind always, the second often.
-UNNAMED = re.compile(r"unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")
-ROW_NUMBER_NAMES = {"index", "level_0", "x", "x.1", "v1", "row", "rownames", "obs"}
 
 
 @dataclass
@@ -88,7 +85,7 @@ class TableFile:
 
         ignored = {}
         for name in [name for name in maybe_numbers if name not in numbers]:
-            if reason := _why_no_numbers(name, columns[name]):
+            if reason := why_no_feature(name, columns[name]):
                 ignored[name] = reason
                 del columns[name]
         problems = Problems()
@@ -117,7 +114,7 @@ class TableFile:
             day=days[kept],
             month=months_of(days[kept]),
             numbers={name: columns.pop(name).values[kept] for name in list(columns)},
-            labels={name: _as_categories(keys[name])[kept] for name in labels},
+            labels={name: as_categories(keys[name])[kept] for name in labels},
             ignored=ignored,
         )
 
@@ -181,7 +178,7 @@ class TableFile:
                 pieces[name].append(arrays[position[name]])
         if not rows:
             raise InputError(f"{self.path} has no rows below its header.")
-        keys = {name: _distinct_values(pieces.pop(name)) for name in list(pieces)}
+        keys = {name: distinct_values(pieces.pop(name)) for name in list(pieces)}
         pa.default_memory_pool().release_unused()
         return keys
 
@@ -206,7 +203,7 @@ class TableFile:
             for word, row in list(column.stray_rows.items())[:1]:
                 more = f" ({column.strays:,} cells in all are not)" * (column.strays > 1)
                 remedy = f"Correct it, or list it under `{self._setting}.missing`"
-                if re.fullmatch(r"[-+\d. ]*,[\d., ]+", word):
+                if WITH_COMMA.fullmatch(word):
                     remedy = f'Correct it, or set `{self._setting}.decimal` to "." or ","'
                 elif self._setting == "panel":
                     remedy += ", or `exclude` the column if it is no feature"
@@ -233,33 +230,3 @@ class TableFile:
                 " or to `excel`, `stata_days` or `stata_months` for a count."
             )
         return days
-
-
-def _distinct_values(pieces: list[pa.Array]) -> pd.Categorical:
-    """Blank text counts as missing."""
-    series = [piece.to_pandas(date_as_object=False) for piece in pieces]
-    codes, distinct = pd.factorize(pd.concat(series, ignore_index=True))
-    values = pd.Categorical.from_codes(codes, distinct, validate=False)
-    return values.remove_categories(distinct[distinct.astype(str).str.strip() == ""])
-
-
-def _as_categories(values: pd.Categorical) -> pd.Categorical:
-    labels = as_labels(values.categories)
-    labels = pd.Categorical(labels.where(~labels.isin(["NA", "NaN", "nan", "."])))
-    return labels.take(values.codes, allow_fill=True)
-
-
-def _why_no_numbers(name: str, column: NumberColumn) -> str | None:
-    if UNNAMED.fullmatch(name.casefold()):
-        return "it has no name, like the row numbers that pandas and R write"
-    if column.is_text:
-        return f"it holds text, such as {next(iter(column.stray_rows))[:40]!r}"
-    sample = column.values[:1000]
-    sample = sample[~np.isnan(sample)]
-    if (sample == sample.round()).all() and len(np.unique(sample)) == len(sample) > 1:
-        values = column.values[np.isfinite(column.values)]
-        if (values == values.round()).all() and len(np.unique(values)) == len(values):
-            counts_rows = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
-            if counts_rows or name.casefold() in ROW_NUMBER_NAMES:
-                return "it numbers the rows"
-    return None

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import struct
 import tempfile
 import zipfile
 import zlib
@@ -34,7 +35,15 @@ DECOMPRESSORS: dict[str, Any] = {
     ".zip": _only_member,
 }
 # What the readers and decompressors raise for a file that is damaged or of another type.
-UNREADABLE = (OSError, EOFError, ValueError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+UNREADABLE = (
+    OSError,
+    EOFError,
+    ValueError,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+)
 
 
 def open_bytes(path: Path) -> IO[bytes]:
