@@ -14,26 +14,36 @@ def pair(months=62, seed=0, gain=0.003):
     return point + 0.5 * noise(months, seed + 1000, 0) + gain, point
 
 
-def plain_gap_and_error(blocks, months):
-    """Blocks by months by series: a numerical gradient around the blocks' covariance matrix."""
+def plain_gap_and_influence(returns):
+    """From months by series, with a numerical gradient."""
 
     def gap(moments):
         ratios = moments[:2] / np.sqrt(moments[2:] - moments[:2] ** 2)
         return ratios[0] - ratios[1]
 
-    values = np.concatenate([blocks, blocks**2], axis=2)
-    moments = values.mean(axis=(0, 1))
-    sums = (values - moments).sum(axis=1) / np.sqrt(blocks.shape[1])
+    values = np.column_stack([returns, returns**2])
+    moments = values.mean(axis=0)
     gradient = np.array([gap(moments + h) - gap(moments - h) for h in 1e-8 * np.eye(4)]) / 2e-8
-    return gap(moments), np.sqrt(gradient @ (sums.T @ sums / len(sums)) @ gradient / months)
+    return gap(moments), (values - moments) @ gradient
+
+
+def plain_gap_and_error(blocks):
+    gap, influence = plain_gap_and_influence(np.concatenate(blocks))
+    return gap, np.linalg.norm(influence.reshape(-1, 6).sum(axis=1)) / len(influence)
 
 
 def test_the_bootstrap_equals_one_that_resamples_the_months_themselves():
     bound, point = pair(62)
-    blocks = np.column_stack([bound, point])[(np.arange(62)[:, None] + np.arange(6)) % 62]
-    gap, error = plain_gap_and_error(blocks, 62)
+    returns = np.column_stack([bound, point])
+    gap, influence = plain_gap_and_influence(returns)
+    rho = np.corrcoef(influence, np.roll(influence, 1))[0, 1]
+    white = influence - rho * np.roll(influence, 1)
+    bartlett = sum((1 - abs(lag) / 6) * (white @ np.roll(white, lag)) for lag in range(-5, 6))
+    error = np.sqrt(bartlett) / 62 / (1 - rho)
+
+    blocks = returns[(np.arange(62)[:, None] + np.arange(6)) % 62]
     starts = np.random.default_rng([7, 62]).integers(62, size=(199, 11))
-    draws = [plain_gap_and_error(blocks[row], 66) for row in starts]
+    draws = [plain_gap_and_error(blocks[row]) for row in starts]
     null = np.array([abs(drawn - gap) / drawn_error for drawn, drawn_error in draws])
 
     result = gap_test(bound, point, SETTINGS, seed=7)
@@ -103,15 +113,25 @@ def test_resamples_that_miss_all_of_a_series_variation_are_left_out():
 
 def test_step_down_by_hand():
     family = [
-        Resampled(1.0, 1.0, np.array([0.0, 0.0, 1.5, 0.0])),
+        Resampled(3.5, 1.0, np.array([1.0, 2, 4, 3])),  # ranks 4 | 1, 2, 5, 3
         Resampled(0.0, np.nan, np.full(4, np.nan)),
-        Resampled(-6.0, 2.0, np.array([3.5, 0.0, 0.0, 0.0])),
-        Resampled(2.0, 1.0, np.array([0.0, 3.5, 0.0, 2.5])),
+        Resampled(-18.0, 2.0, np.array([2.0, 1, 3, 4])),  # ranks 5 | 2, 1, 3, 4
+        Resampled(3.2, 1.0, np.array([5.0, 1, 2, 3])),  # ranks 4 | 5, 1, 2, 3
     ]
-    # 3 meets the maxima 3.5, 3.5, 1.5, 2.5. Then 2 meets 0, 3.5, 1.5, 2.5. Then 1 alone would
-    # get 2/5, but a smaller statistic cannot have the smaller p-value.
-    np.testing.assert_allclose(adjusted_p_values(family), [3 / 5, np.nan, 3 / 5, 3 / 5])
-    np.testing.assert_allclose(adjusted_p_values([family[0], family[2]]), [2 / 5, 2 / 5])
+    # No draw matches the third pair. The first then meets the highest ranks 5, 2, 5, 3. The last
+    # would get 2/5 alone, but a less extreme pair cannot have the smaller p-value.
+    np.testing.assert_allclose(adjusted_p_values(family), [3 / 5, np.nan, 1 / 5, 3 / 5])
+    np.testing.assert_allclose(adjusted_p_values(family[2:]), [1 / 5, 2 / 5])
+
+
+def test_a_model_that_is_seldom_invested_does_not_hide_anothers_gap():
+    settings = Bootstrap(draws=999)
+    real = resample(*pair(120, gain=0.008), settings, 0)
+    bound, point = pair(120, seed=1)
+    bound[12:] = point[12:] = 0
+    seldom = resample(bound, point, settings, 0)
+    assert np.mean(seldom.null > real.statistic) > 0.05
+    assert adjusted_p_values([real, seldom])[0] <= 2.1 * real.test().p_value < 0.05
 
 
 def test_a_pair_tried_twice_costs_nothing_and_an_unrelated_one_does():
