@@ -112,6 +112,7 @@ def test_a_passing_failure_is_retried(tmp_path, server):
         reply(VXO[:24]),
         reply(VXO[:41], length=len(VXO)),
         reply(VXO[:-3]),
+        reply(VXO[:-8], length=len(VXO) - 8),
         reply(VXO.replace(b"VXO", b"VIX")),
         reply(zipped()),
         silence,
@@ -159,6 +160,7 @@ def test_a_simulated_study_fetches_nothing(tmp_path, server):
     [
         ("VXOCLS.csv", {"volatility_index": {"download": "VXO"}}),
         ("fred_observation_date/VIXCLS.csv", {"volatility_index": {"download": "VIX"}}),
+        ("PredictorData2024.csv", {"macro": {"download": "welch_goyal"}}),
     ],
 )
 def test_published_files_are_accepted(tmp_path, server, real_data, name, setting):

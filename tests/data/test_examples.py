@@ -2,9 +2,8 @@ import re
 from pathlib import Path
 
 import pytest
-import yaml
 
-from boundsort.study.settings import Study
+from boundsort.study.loading import load_study
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LAYOUTS = {name: name for name in ("table", "gkx", "osap", "jkp", "prices", "french")}
@@ -21,5 +20,6 @@ def test_each_example_is_a_valid_study(tmp_path, monkeypatch, name, optional_key
     monkeypatch.chdir(tmp_path)
     for file in re.findall(r"[\w-]+\.(?:csv|parquet)|french_files", body):
         Path(file).touch()
-    study = Study.model_validate({"results": "results"} | yaml.safe_load(body))
+    Path("study.yaml").write_text(body)
+    study = load_study([Path("study.yaml")], {})
     assert study.panel.layout == LAYOUTS[name]

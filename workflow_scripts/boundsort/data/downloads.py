@@ -54,7 +54,7 @@ def factor_files(study: Study) -> dict[str, Path]:
     """The `ff3` and `ff5` files that the study names. If it names neither, both are downloads."""
     if study.simulated or study.factors is None:
         return {}
-    named = {key: path for key, path in study.factors if path}
+    named = study.factors.model_dump(include={"ff3", "ff5"}, exclude_none=True)
     return named or {key: _place(study, key) for key in ("ff3", "ff5")}
 
 
@@ -129,7 +129,8 @@ def _fetch(download: Download) -> bytes:
             raise OSError(f"the connection to {address} failed or was cut off") from None
         if response.status_code != requests.codes.ok:
             raise OSError(f"{address} answered {response.status_code} {response.reason}")
-        if not _is_whole(response.content, download.column):
+        counted = "Content-Length" in response.headers or "Transfer-Encoding" in response.headers
+        if not _is_whole(response.content, download.column, counted):
             raise OSError(f"{address} sent something else, or only a part of the file")
         return response.content
 
@@ -141,8 +142,8 @@ def _fetch(download: Download) -> bytes:
     )(attempt)
 
 
-def _is_whole(body: bytes, column: str | None) -> bool:
-    """Tell the file from an error page, or from a part sent by a server that states no length."""
+def _is_whole(body: bytes, column: str | None, counted: bool) -> bool:
+    """Tell the file from an error page or a part. `counted`: the transfer checked its length."""
     try:
         if column is None:
             archive = zipfile.ZipFile(io.BytesIO(body))
@@ -150,7 +151,7 @@ def _is_whole(body: bytes, column: str | None) -> bool:
         header, *rows = filter(None, csv.reader(io.StringIO(body.decode("utf-8-sig")), strict=True))
     except (zipfile.BadZipFile, zlib.error, csv.Error, ValueError):
         return False
-    closed = body.endswith((b"\n", b'"'))
+    closed = counted or body.endswith((b"\n", b'"'))
     return column in header and closed and {len(row) for row in rows} == {len(header)}
 
 

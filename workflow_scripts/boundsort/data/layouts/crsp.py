@@ -69,7 +69,12 @@ def read_crsp(settings: CrspFile) -> Crsp:
     numbers = [ret, *filter(file.has, optional)]
     codes = [column for screen in screens.values() for column in screen]
     labels = list(filter(file.has, dict.fromkeys([*codes, exchange])))
-    missing = {ret: NO_RETURN, "dlret": NO_RETURN, "siccd": [*LETTERS, 0], price: [0]}
+    missing: dict[str, list] = {
+        ret: NO_RETURN,
+        "dlret": NO_RETURN,
+        "siccd": [*LETTERS, 0],
+        price: [0],
+    }
     rows = file.read(
         id="permno",
         date=date,
