@@ -40,7 +40,7 @@ def test_the_check_of_a_worked_table(tmp_path):
 def test_survivorship(tmp_path):
     table = stock_table(stocks=20, months=60)
     (warning,) = read(tmp_path, table)[2].warnings
-    assert warning.startswith("Survivorship: only 0 of 20 stocks leave")
+    assert warning.startswith("Survivorship: 0 of 20 stocks leave")
     assert not read(tmp_path, table[(table.id > "S03") | (table.date < "1994")])[2].warnings
 
 

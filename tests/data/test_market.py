@@ -25,6 +25,8 @@ SAVED = {
     "lower case": TEXT.lower(),
     "an empty row": TEXT.replace("199205", "\n199205"),
     "tidied": TIDY,
+    "columns reversed": "\n".join(",".join(line.split(",")[::-1]) for line in LINES),
+    "a column of remarks": TIDY.replace("\n", ",remark\n") + ",remark",
     "tidied with dates": re.sub(r"1992(\d\d)", r"1992-\1-01", TIDY),
     "tidied with row numbers": "\n".join(f"{n or ''},{x}" for n, x in enumerate(TIDY.split("\n"))),
 }
@@ -35,6 +37,12 @@ def test_factors_as_people_save_them(tmp_path, way):
     factors = read_factors(save(tmp_path, SAVED[way]), "ff3")
     assert factors.index.tolist() == list(range(JANUARY, JANUARY + 12))
     np.testing.assert_allclose(factors.loc[JANUARY + 1], [0.016, -0.0025, 0.004, 0.003])
+
+
+def test_factors_in_decimals_under_other_names(tmp_path):
+    text = "mktrf,smb,hml,rf,dateff\n0.015,0.01,0.02,0.003,19920131\n"
+    factors = read_factors(save(tmp_path, text), "ff3", "decimal")
+    assert factors.loc[JANUARY].tolist() == [0.015, 0.01, 0.02, 0.003]
 
 
 def test_sections_of_a_zipped_file(tmp_path):
@@ -52,10 +60,10 @@ def test_sections_of_a_zipped_file(tmp_path):
         (TEXT.replace("   1.70", " -99.99"), "ff3", "lacks a value for 1992-03"),
         ("\n".join(LINES[:6] + LINES[8:]), "ff3", "lacks a value for 1992-03 to 1992-04"),
         (TEXT.replace("1.70", "oops"), "ff3", "'Mkt-RF', line 7, holds 'oops'"),
-        (TEXT.replace("199203", "March"), "ff3", "line 7 starts with 'March'"),
-        (TEXT[: TEXT.index("1.70") + 3], "ff3", "line 7 has 1 values for 4 columns"),
+        (TEXT.replace("199203", "March"), "ff3", "line 7 has 'March' for its date"),
+        (TEXT[: TEXT.index("1.70") + 3], "ff3", "line 7 has 2 cells, and its header has 5"),
         (re.sub(r"1992(\d\d)", r"199201\1", TEXT), "ff3", "Give monthly data"),
-        (re.sub(r"(\d)\.(\d\d)", r"0.0\1\2", TEXT), "ff3", "seems to be in decimals"),
+        (re.sub(r"(\d)\.(\d\d)", r"0.0\1\2", TEXT), "ff3", "return_unit: decimal"),
         (french_text(five=True), "ff3", "five-factor file"),
         (TEXT, "ff5", "needs the monthly columns"),
         ("<html>Not found</html>", "ff3", "no header with dated rows"),

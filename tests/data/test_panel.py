@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from boundsort.data import assemble
 from tests.data.builders import (
     JANUARY,
     assert_same_panel,
@@ -52,6 +53,14 @@ def test_a_row_is_held_in_the_next_month_and_no_return_is_borrowed(
 def test_nothing_in_a_month_depends_on_later_rows(tmp_path, table):
     whole, early = read(tmp_path, table)[0], read(tmp_path, table[table.date < "1992-05"])[0]
     np.testing.assert_equal(whole.features[whole.rows(JANUARY, JANUARY + 4)], early.features)
+
+
+def test_ranking_in_groups_changes_nothing(tmp_path, table, monkeypatch):
+    panel, _, summary = read(tmp_path, table)
+    monkeypatch.setattr(assemble, "GROUP_BYTES", 500)
+    grouped, _, grouped_summary = read(tmp_path, table)
+    assert_same_panel(grouped, panel)
+    assert grouped_summary == summary
 
 
 def test_weights_screens_and_industries_come_from_the_month_before(tmp_path):

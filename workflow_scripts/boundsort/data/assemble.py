@@ -9,10 +9,12 @@ from boundsort.data import validation
 from boundsort.data.ids import locate, number_stocks, stock_month_keys
 from boundsort.data.panel import Panel
 from boundsort.data.problems import Problems
-from boundsort.data.ranks import rank_by_month
+from boundsort.data.ranks import Ranked, rank_by_month
 from boundsort.data.source import Source
 from boundsort.data.summary import Pairing
 from boundsort.study.settings import Study
+
+GROUP_BYTES = 1_500_000_000  # of raw features, ranked together
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
         )
     if not names:
         problems.raise_any()
-    ranked = rank_by_month([source.characteristics[name] for name in names], rows, month, returns)
+    shown = {name: source.characteristics[name][rows] for name in names[:3]}
+    ranked = _rank_features(source, names, rows, month, returns)
     problems.add(*validation.leaks(names, ranked, study))
 
     rate = np.zeros(len(month)) if rf is None else rf.reindex(month).to_numpy()
@@ -92,7 +95,6 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
         nyse=known["nyse"].to_numpy(bool) if "nyse" in known else None,
         regressors={term: ranked_regressor(name) for term, name in regressors.items()},
     )
-    shown = {name: source.characteristics[name][rows] for name in names[:3]}
     return Assembled(
         panel,
         missing_by_feature=dict(zip(names, ranked.missing.tolist(), strict=True)),
@@ -138,6 +140,16 @@ def _usable_features(
         reasons = "; ".join(f"{name}: {reason}" for name, reason in list(ignored.items())[:10])
         problems.add(f"The panel has no features. Left out: {reasons or 'nothing'}.")
     return names, ignored
+
+
+def _rank_features(
+    source: Source, names: list[str], rows: np.ndarray, month: np.ndarray, returns: np.ndarray
+) -> Ranked:
+    """Take the features out of the source. Large ones go in groups, each freed once ranked."""
+    raw = source.characteristics
+    groups = np.array_split(names, sum(raw[name].nbytes for name in names) // GROUP_BYTES + 1)
+    parts = [rank_by_month([raw.pop(n) for n in g], rows, month, returns) for g in groups if len(g)]
+    return parts[0] if len(parts) == 1 else Ranked(*map(np.hstack, zip(*parts, strict=True)))
 
 
 def _regressor_columns(source: Source, study: Study, problems: Problems) -> dict[str, str]:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from boundsort.errors import InputError
 
+DATE_NAMES = ["date", "yyyymm", "observation_date", "month", "caldt", "mthcaldt", "eom", "dateff"]
 # Tried in order, on text whose separators have become single dashes.
 SPELLINGS = {
     r"\d{4}-\d\d?-\d\d?": "%Y-%m-%d",

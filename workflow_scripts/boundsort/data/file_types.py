@@ -15,7 +15,7 @@ from boundsort.data.text_files import SAMPLE_LINES, open_bytes, read_lines, snif
 from boundsort.errors import InputError
 from boundsort.study.inputs import FileFormat
 
-BATCH_ROWS = 2**18
+BATCH_ROWS = 2**16
 BATCH_BYTES = 2**23
 
 
@@ -56,7 +56,7 @@ def _parquet(path: Path) -> Contents:
 
     def batches(positions: list[int]) -> Iterator[pa.RecordBatch]:
         chosen = [names[position] for position in positions]
-        with pyarrow.parquet.ParquetFile(path) as file:
+        with pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=2**18) as file:
             for batch in file.iter_batches(BATCH_ROWS, columns=chosen):
                 yield batch.select(chosen)
 

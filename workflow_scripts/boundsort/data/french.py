@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from boundsort.data.dates import months_of, parse_days
+from boundsort.data.dates import DATE_NAMES, months_of, parse_days
 from boundsort.data.numbers import NumberColumn, decimal_mark
 from boundsort.data.text_files import UNREADABLE, read_lines, sniff_separator
 from boundsort.errors import InputError
@@ -64,36 +64,48 @@ def read_sections(path: Path) -> list[Section]:
     return [_section(path, heading, rows) for heading, rows in blocks]
 
 
+def _date_position(header: list[str], first_row: list[str]) -> int:
+    """French leaves the date column unnamed. Copies may name it, or move it."""
+    named = [n for n, name in enumerate(header) if name.lower() in DATE_NAMES]
+    unnamed = [n for n, name in enumerate(header) if not name and any(first_row[n : n + 1])]
+    return [*named, *unnamed, 0][0]
+
+
 def _section(path: Path, heading: list[list[str]], rows: dict[int, list[str]]) -> Section:
     *title, header = heading
-    if header[1:] and header[1].lower() in ("date", "month", "yyyymm"):  # saved with row numbers
-        header, rows = header[1:], {line: cells[1:] for line, cells in rows.items()}
-    names = [name for name in header[1:] if name]
-    lines, width = list(rows), len(names) + 1
+    lines = list(rows)
+    date = _date_position(header, rows[lines[0]])
+    names = {position: name for position, name in enumerate(header) if name and position != date}
+    width = max([date, *names]) + 1
     for line, cells in rows.items():
         if len(cells) < width or any(cells[width:]):
             raise InputError(
-                f"{path}: line {line} has {len(cells) - 1} values for {len(names)} columns. "
-                "Fetch the file again."
+                f"{path}: line {line} has {len(cells)} cells, and its header has {width}. "
+                "Correct it, or fetch the file again."
             )
-    dates, *texts = list(zip(*rows.values(), strict=False))[:width]
-    arrays = [pa.array(text) for text in texts]
-    decimal, values = decimal_mark(arrays), {}
-    for name, array in zip(names, arrays, strict=True):
+    texts = [pa.array(column) for column in zip(*rows.values(), strict=False)]
+    decimal, values = decimal_mark(texts[position] for position in names), {}
+    for position, name in names.items():
         column = NumberColumn(MISSING_CODES)
-        column.add(array, decimal)
-        for word, row in column.stray_rows.items():
+        column.add(texts[position], decimal)
+        if column.strays and not column.is_text:
+            word, row = next(iter(column.stray_rows.items()))
             raise InputError(
                 f"{path}: column {name!r}, line {lines[row]}, holds {word[:60]!r}, which is not a "
                 "number. Correct it, or fetch the file again."
             )
-        values[name] = column.values
+        if not column.strays:
+            values[name] = column.values
 
-    monthly = any(len(date) != 4 for date in dates)
-    if monthly:
-        days = parse_days(pd.Index(dates))
-        for row in np.flatnonzero(np.isnat(days)):
-            raise InputError(f"{path}: line {lines[row]} starts with {dates[row]!r}, not a date.")
-    index = months_of(days) if monthly else np.array(dates)
+    dates = pd.Index(texts[date].to_pylist())
+    monthly = not dates.str.fullmatch(r"[0-9]{4}").all()
     words = " ".join(cell for cells in title for cell in cells if cell)
-    return Section(words, pd.DataFrame(values, index.astype(np.int64)), monthly)
+    if not monthly:
+        return Section(words, pd.DataFrame(values, dates.astype(np.int64)), monthly)
+    try:
+        days = parse_days(dates)
+    except InputError as error:
+        raise InputError(f"{path}: day and month cannot be told apart. Write 199201.") from error
+    if (wrong := np.flatnonzero(np.isnat(days))).size:
+        raise InputError(f"{path}: line {lines[wrong[0]]} has {dates[wrong[0]]!r} for its date.")
+    return Section(words, pd.DataFrame(values, months_of(days).astype(np.int64)), monthly)

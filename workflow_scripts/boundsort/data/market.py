@@ -8,7 +8,6 @@ import pandas as pd
 
 from boundsort.data.downloads import factor_files, series_file
 from boundsort.data.french import read_sections
-from boundsort.data.non_features import UNNAMED
 from boundsort.data.panel import Market, Panel
 from boundsort.data.problems import Problems
 from boundsort.data.series import date_column, one_row_a_month, read_series, without_holes
@@ -37,9 +36,11 @@ class MarketInputs:
 def read_market_inputs(study: Study, problems: Problems) -> MarketInputs:
     inputs = MarketInputs()
     # The three-factor file goes last: where there are both, its rate and market are used.
-    for model, path in sorted(factor_files(study).items(), reverse=True):
+    files = factor_files(study)
+    for model in [model for model in ("ff5", "ff3") if model in files]:
         with problems.collect():
-            factors = read_factors(path, model)
+            assert study.factors is not None
+            factors = read_factors(files[model], model, study.factors.return_unit or "percent")
             setattr(inputs, model, factors[FACTORS[model]])
             inputs.rf, inputs.benchmark = factors["RF"], factors["Mkt-RF"] + factors["RF"]
             inputs.benchmark_name = "the Fama-French market"
@@ -67,12 +68,17 @@ def complete_market(inputs: MarketInputs, panel: Panel) -> Market:
     return Market(rf, benchmark, name, inputs.ff3, inputs.ff5, inputs.volatility_index)
 
 
-def read_factors(path: Path, model: str) -> pd.DataFrame:
+def _letters(name: str) -> str:
+    """Copies write Mkt-RF as mktrf, Mkt.RF or mkt_rf."""
+    return "".join(filter(str.isalpha, name.casefold()))
+
+
+def read_factors(path: Path, model: str, unit: str = "percent") -> pd.DataFrame:
     """The factors of `ff3` or `ff5` and the risk-free rate, as decimals."""
     wanted = [*FACTORS[model], "RF"]
     monthly = [section.frame for section in read_sections(path) if section.monthly]
-    frames = [frame.rename(columns=str.casefold) for frame in monthly]
-    frames = [frame for frame in frames if all(name.casefold() in frame for name in wanted)]
+    frames = [frame.rename(columns=_letters) for frame in monthly]
+    frames = [frame for frame in frames if all(_letters(name) in frame for name in wanted)]
     if not frames:
         found = ", ".join(monthly[0].columns[:8]) if monthly else "none"
         raise InputError(
@@ -84,11 +90,12 @@ def read_factors(path: Path, model: str) -> pd.DataFrame:
             f"{path} is the five-factor file, whose SMB differs from the three-factor one. "
             "Name it under `factors.ff5`."
         )
-    frame = pd.concat(frames)[[name.casefold() for name in wanted]].set_axis(wanted, axis=1)
+    frame = pd.concat(frames)[list(map(_letters, wanted))].set_axis(wanted, axis=1)
     frame = without_holes(one_row_a_month(frame, str(path)), str(path))
-    if frame["Mkt-RF"].abs().median() < DECIMAL_OR_PERCENT:
-        raise InputError(f"{path} seems to be in decimals. Give it in percent, as French does.")
-    return frame / 100
+    seems = "decimal" if frame["Mkt-RF"].abs().median() < DECIMAL_OR_PERCENT else "percent"
+    if seems != unit:
+        raise InputError(f"{path} seems not to be in {unit}. Set `factors.return_unit: {seems}`.")
+    return frame / 100 if unit == "percent" else frame
 
 
 def read_benchmark(path: Path, settings: Benchmark) -> pd.Series:
@@ -111,15 +118,17 @@ def read_volatility_index(path: Path, settings: VolatilityIndex) -> pd.Series:
     """The last value in each month."""
     file = TableFile(path, settings, "volatility_index")
     date = date_column(file, settings)
-    others = [n for n in file.columns if n != date and not UNNAMED.fullmatch(n.casefold())]
-    if not settings.column and len(others) != 1:
+    if settings.column:
+        rows = file.read(date, numbers=[settings.column])
+    else:
+        rows = file.read(date, maybe_numbers=[name for name in file.columns if name != date])
+    if len(rows.numbers) != 1:
         raise InputError(
             f"{path} has the columns {', '.join(file.columns[:12])}. Say which holds the index, "
             "as `volatility_index.column`."
         )
-    column = settings.column or others[0]
-    rows = file.read(date, numbers=[column])
-    daily = pd.DataFrame({"day": rows.day, "level": rows.numbers[column].astype(float)}, rows.month)
+    (levels,) = rows.numbers.values()
+    daily = pd.DataFrame({"day": rows.day, "level": levels.astype(float)}, rows.month)
     daily = daily[np.isfinite(daily.level) & (daily.level > 0)]
     last_days = daily[daily.day == daily.groupby(level=0).day.transform("max")]
     return without_holes(one_row_a_month(last_days[["level"]], str(path)), str(path)).level

@@ -1,5 +1,6 @@
 """Read columns as numbers, however they were typed, and keep track of what is not a number."""
 
+import mmap
 import re
 from collections.abc import Iterable
 
@@ -40,14 +41,22 @@ def decimal_mark(columns: Iterable[pa.Array]) -> str | None:
     return "," if commas > points else "." if points else None
 
 
+def _allocate(size: int, dtype: np.dtype) -> np.ndarray:
+    """Memory that costs nothing until it is written, and that the system gets back when freed."""
+    return np.frombuffer(mmap.mmap(-1, size * dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
+
+
 class NumberColumn:
     """One column, fed in batches. What is neither a number nor missing is a stray, and NaN."""
 
-    def __init__(self, missing: Iterable[str | float] = (), percent: bool = False) -> None:
+    def __init__(
+        self, missing: Iterable[str | float] = (), percent: bool = False, room: int = 1
+    ) -> None:
         declared = [str(code).strip().lower() for code in missing]
         self._missing_words = pa.array(MISSING_WORDS + declared)
         self._codes = [float(c) for c in declared if re.match(PLAIN_NUMBER, c)]
         self._percent = percent
+        self._room = room  # the rows to expect
         self._values = np.empty(0, np.float32)
         self._rows = 0
         self.strays = 0
@@ -62,7 +71,7 @@ class NumberColumn:
         """A few words, however often repeated among numbers, may be a code for missing."""
         if all(map(WITH_COMMA.fullmatch, self.stray_rows)):
             return False
-        numbers = np.count_nonzero(~np.isnan(self.values))
+        numbers = int(np.count_nonzero(~np.isnan(self.values)))
         return not numbers or (self.strays > numbers and len(self.stray_rows) > 3)
 
     def add(self, array: pa.Array, decimal: str | None) -> None:
@@ -71,10 +80,10 @@ class NumberColumn:
             values = np.where(np.isin(values, np.array(self._codes, values.dtype)), np.nan, values)
         if self._percent:
             values = values.astype(float) / 100
-        # One array that doubles: a list of pieces would need twice the memory when joined.
+        # One array that grows: a list of pieces would need twice the memory when joined.
         end, dtype = self._rows + len(values), np.result_type(self._values, values)
         if end > len(self._values) or dtype != self._values.dtype:
-            earlier, self._values = self.values, np.empty(2 * end, dtype)
+            earlier, self._values = self.values, _allocate(max(2 * end, self._room), dtype)
             self._values[: self._rows] = earlier
         self._values[self._rows : end] = values
         self._rows = end

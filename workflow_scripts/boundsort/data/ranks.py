@@ -1,16 +1,15 @@
 """Rank characteristics within each month, and measure how closely each follows the return."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 THREADS = 4
 
 
-@dataclass(frozen=True)
-class Ranked:
+class Ranked(NamedTuple):
     values: np.ndarray  # float32, rows by columns
     missing: np.ndarray  # each column's share of rows with no finite value
     correlation: np.ndarray  # each column's mean monthly rank correlation with the return

@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from boundsort.data.dates import DATE_NAMES
 from boundsort.data.table_file import TableFile
 from boundsort.errors import InputError
 from boundsort.months import name_months
 from boundsort.study.inputs import Downloadable
-
-DATE_NAMES = ["date", "yyyymm", "observation_date", "month", "caldt", "mthcaldt", "eom"]
 
 
 def date_column(file: TableFile, settings: Downloadable) -> str:

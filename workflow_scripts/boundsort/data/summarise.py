@@ -89,7 +89,7 @@ def _survivorship(panel: Panel) -> Iterator[str]:
     stock_years = panel.rows(first, last - 12).stop / 12
     if last - first >= 36 and left < FEW_EXITS * stock_years:
         yield (
-            f"Survivorship: only {left:,} of {len(panel.ids):,} stocks leave the panel before its "
+            f"Survivorship: {left:,} of {len(panel.ids):,} stocks leave the panel before its "
             "last year, where a real market loses 5% to 10% a year. Unless these are portfolios, "
             "the failures are missing, and the returns are too high."
         )

@@ -75,7 +75,9 @@ class TableFile:
         codes = {name.casefold(): list(own) for name, own in (missing or {}).items()}
         columns = {
             name: NumberColumn(
-                [*self._form.missing, *codes.get(name.casefold(), [])], name in percent
+                [*self._form.missing, *codes.get(name.casefold(), [])],
+                name in percent,
+                room=self._contents.rows * 5 // 4,
             )
             for name in [*numbers, *maybe_numbers]
         }

@@ -29,7 +29,7 @@ def different_repeats(
             yield (
                 f"Stock {frame['id'].iloc[row]} has more than one row for "
                 f"{month_name(int(frame['month'].iloc[row]))}, and they differ: {name} is "
-                f"{ours[at]} and {theirs[at]} ({differ.size:,} such rows in all). Keep one row "
+                f"{ours[at]} and {theirs[at]} (cases in all: {differ.size:,}). Keep one row "
                 f"for each stock and month.{daily}"
             )
             return
@@ -64,7 +64,7 @@ def impossible_returns(source: Source, study: Study) -> Iterator[str]:
         row = frame.iloc[[wrong.argmax()]].to_dict("records")[0]
         return (
             f"Stock {row['id']} has a return of {row['ret']:,.1%} in {month_name(row['month'])} "
-            f"({wrong.sum():,} such returns in all)"
+            f"(cases in all: {wrong.sum():,})"
         )
 
     if typical > TOO_LARGE:

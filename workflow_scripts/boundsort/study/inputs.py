@@ -124,7 +124,15 @@ class Factors(Section):
     ff3: InputPath | None = None
     """French's three-factor file, which also gives the risk-free rate."""
     ff5: InputPath | None = None
-    """French's five-factor file."""
+    """French's five-factor file. Naming either file turns off the download of both."""
+    return_unit: Literal["percent", "decimal"] | None = None
+    """The named files' unit: by default `percent`, as French's. A copy from WRDS is `decimal`."""
+
+    @model_validator(mode="after")
+    def _unit_of_a_file(self) -> Self:
+        if self.return_unit and not (self.ff3 or self.ff5):
+            raise ValueError("`return_unit` describes your own files. Name `ff3` or `ff5` too.")
+        return self
 
 
 class Downloadable(FileFormat):
@@ -155,4 +163,4 @@ class VolatilityIndex(Downloadable):
     download: Annotated[Literal["VXO", "VIX"] | None, BeforeValidator(_upper_case)] = None
     """The index to fetch from FRED. VXO runs from 1986 to 2021, VIX from 1990."""
     column: str | None = None
-    """The column of the index's level. By default the only one beside the date."""
+    """The column of the index's level. By default the only column of numbers."""
