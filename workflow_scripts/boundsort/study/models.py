@@ -1,7 +1,6 @@
 """The models, and the grid that each one searches."""
 
 import math
-import re
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, JsonValue, field_validator
@@ -24,17 +23,6 @@ def _searchable(grid: Grid) -> Grid:
             "List fewer values."
         )
     return grid
-
-
-def _number_if_exponent(value: Any) -> Any:
-    """YAML reads 1e-4 as text, and a custom argument has no type to say otherwise."""
-    is_number = isinstance(value, str) and re.fullmatch(
-        r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value
-    )
-    return float(value) if is_number else value
-
-
-Argument = Annotated[JsonValue, AfterValidator(_number_if_exponent)]
 
 
 class EnetGrid(Section):
@@ -113,7 +101,7 @@ class Grids(Section):
 class CustomModel(Section):
     estimator: Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
     """The import path of a class with `fit` and `predict`, such as `sklearn.linear_model.Ridge`."""
-    grid: Annotated[dict[str, Values[Argument]], AfterValidator(_searchable)] = {}
+    grid: Annotated[dict[str, Values[JsonValue]], AfterValidator(_searchable)] = {}
     """Its arguments: a list is searched, a single value is fixed."""
 
 

@@ -22,6 +22,7 @@ def candidates(task: Task) -> Iterator[Candidate]:
             Xy=regression.covariance,
             l1_ratio=ratio,
             alphas=alphas,
+            max_iter=10_000,  # macro products are so collinear that the default 1,000 fall short
             check_input=False,
         )
         for alpha, slopes in zip(alphas, path.T, strict=True):
