@@ -32,7 +32,7 @@ CASES = {
 
 
 def write_case(case: Case, folder: Path) -> tuple[dict[str, Any], pd.DataFrame]:
-    """Return the study, and the true expected return by `id` and integer holding month."""
+    """Return the study, and the `expected` and `realized` excess returns by `id` and holding month."""
     first_test_year = LAST_YEAR - case.years + 1
     simulation = simulate(
         SimulatedPanel(
@@ -52,7 +52,10 @@ def write_case(case: Case, folder: Path) -> tuple[dict[str, Any], pd.DataFrame]:
     table["date"] = pd.to_datetime(starts) + pd.offsets.MonthEnd()
     table.to_parquet(folder / "panel.parquet")
 
-    factors = 100 * pd.concat([market.ff3, market.rf.rename("RF")], axis=1)
+    factors = (100 * pd.concat([market.ff3, market.rf.rename("RF")], axis=1)).round(2)
+    truth = keys.assign(month=keys["month"] + 1, expected=simulation.expected)
+    truth = truth.merge(source.returns, how="left").astype({"id": str})
+    truth["realized"] = truth.pop("ret") - truth["month"].map(factors["RF"] / 100)
     factors.index = [month_name(month).replace("-", "") for month in factors.index]
     (folder / "ff3.csv").write_text("Simulated factors\n\n" + factors.to_csv(float_format="%.2f"))
 
@@ -70,4 +73,4 @@ def write_case(case: Case, folder: Path) -> tuple[dict[str, Any], pd.DataFrame]:
         "models": case.models,
         "grids": case.grids,
     }
-    return study, keys.assign(month=keys["month"] + 1, truth=simulation.expected)
+    return study, truth.set_index(["id", "month"])

@@ -64,19 +64,28 @@ def measure(command: list[Any], environment: dict[str, str], log: Path) -> Cost:
 
 
 def read_outputs(results: Path, model: str, year: int) -> pd.DataFrame:
-    """A year's point forecasts, and then its residuals, by `id` and integer month."""
+    """A year's point forecasts, and then each `fold`'s residuals, by `id` and integer month."""
     folds = sorted((results / "residuals" / model / str(year)).glob("fold*.parquet"))
     files = [results / "forecasts" / model / f"{year}.parquet", *folds]
-    frame = pd.concat(map(pd.read_parquet, files))
+    frame = pd.concat(pd.read_parquet(file).assign(fold=fold) for fold, file in enumerate(files))
     months = pd.to_datetime(frame["month"]).to_numpy().astype("datetime64[M]").astype(int)
     return frame.assign(id=frame["id"].astype(str), month=months).set_index(KEYS).sort_index()
+
+
+def truth_correlation(output: pd.DataFrame, truth: pd.DataFrame) -> float:
+    """The mean over a year's fits, which is steadier than the point fit's alone."""
+    truth = truth.reindex(output.index)
+    forecast = output["forecast"].fillna(truth["realized"] - output["residual"])
+    fits = [rows for _, rows in forecast.groupby(output["fold"])]
+    # A constant fit recovers nothing. Its forecasts come back with the residuals' rounding.
+    return float(np.mean([f.corr(truth["expected"]) if f.std() > 1e-6 else 0 for f in fits]))
 
 
 def accuracy(
     model: str, years: range, ours: Path, peers: list[Path], truth: pd.DataFrame | None
 ) -> dict[str, str]:
     """Compare the point forecasts, and the fold fits through their residuals."""
-    tests, gaps = [], []
+    tests, gaps, recovery = [], [], []
     for year in years:
         outputs = [read_outputs(results, model, year) for results in (ours, *peers)]
         if not all(output.index.equals(outputs[0].index) for output in outputs):
@@ -84,6 +93,8 @@ def accuracy(
         gaps.append((outputs[0] - outputs[1])[["forecast", "residual"]].abs().max(axis=None))
         forecasts = {number: output["forecast"] for number, output in enumerate(outputs)}
         tests.append(pd.DataFrame(forecasts | {"y": outputs[1]["realized"]}).dropna(subset=0))
+        if truth is not None:
+            recovery.append([truth_correlation(output, truth) for output in outputs])
     test = pd.concat(tests)
     realized = test.pop("y")
 
@@ -98,9 +109,8 @@ def accuracy(
         "correlation\nwith the peer": f"{test[0].corr(test[1]):.4f}",
         "test R2, %\nours / peer": side_by_side(100 * (1 - errors / np.square(realized).sum())),
     }
-    if truth is not None:
-        expected = truth.astype({"id": str}).set_index(KEYS)["truth"].reindex(test.index)
-        row["correlation with truth\nours / peer"] = side_by_side(test.corrwith(expected))
+    if recovery:
+        row["correlation with truth\nours / peer"] = side_by_side(pd.DataFrame(recovery).mean())
     return row
 
 
