@@ -32,7 +32,7 @@ CASES = {
 
 
 def write_case(case: Case, folder: Path) -> tuple[dict[str, Any], pd.DataFrame]:
-    """Return the study, and the `expected` and `realized` excess returns by `id` and holding month."""
+    """The study, and the `expected` and `realized` excess returns by `id` and holding month."""
     first_test_year = LAST_YEAR - case.years + 1
     simulation = simulate(
         SimulatedPanel(
