@@ -79,6 +79,8 @@ def test_weights_screens_and_industries_come_from_the_month_before(tmp_path):
     assert (summary.attributes, summary.industries) == (["market_cap", "price", "nyse"], 2)
     assert "nyse_codes" in refusal(tmp_path, table, {"columns": columns, "nyse_codes": 11})
     assert "columns.industry" in refusal(tmp_path, table, industry_dummies=True)
+    unknown = table.assign(sic=None)
+    assert "industry" in refusal(tmp_path, unknown, {"columns": columns}, industry_dummies=True)
 
 
 def test_a_market_cap_is_a_feature_only_if_listed_and_a_regressor_either_way(tmp_path, table):

@@ -141,6 +141,7 @@ def test_missing_numbers(tmp_path, word):
     [
         ("", "is empty"),
         (LINES[0], "no rows"),
+        ("x" * 200_000, "cannot be read"),
         (LINES[0] + ",,,,\n", "no rows"),
         (TEXT + "S99,1992-08-3", "Row #98: Expected 5 columns, got 2"),
         (inserted("S99,1992-01-31,0.1,1,2,3\n"), "Row #21: Expected 5 columns, got 6"),
@@ -150,7 +151,7 @@ def test_missing_numbers(tmp_path, word):
         (TEXT.replace("size", "VALUE"), "several columns called"),
         (TEXT.replace("ret", "rets"), "no column 'ret'. Did you mean 'rets'?"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_broken_table_is_refused(tmp_path, text, cause):
     assert cause in refusal(tmp_path, text)

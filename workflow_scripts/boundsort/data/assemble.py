@@ -55,7 +55,7 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
     regressors = _regressor_columns(source, study, problems)
     vouched = dict.fromkeys(study.panel.vouch_for, "panel.vouch_for")
     problems.add(*validation.unknown_names(vouched, [*source.characteristics, *ignored]))
-    if study.industry_dummies and "industry" not in known:
+    if study.industry_dummies and ("industry" not in known or known["industry"].isna().all()):
         problems.add(
             "`industry_dummies` needs each stock's industry, which this panel lacks. "
             "In the `table` layout, name it under `panel.columns.industry`."

@@ -33,6 +33,7 @@ def read_sections(path: Path) -> list[Section]:
         # Prose has commas of its own, so the separator is taken from the first section.
         first = next((n for n, line in enumerate(lines) if FIGURES.search(line)), 0)
         separator = sniff_separator(lines[max(first - 1, 0) : first + 10])
+        table = [next(csv.reader([line], delimiter=separator)) for line in lines]
     except InputError:
         raise
     except UNREADABLE as error:
@@ -41,8 +42,8 @@ def read_sections(path: Path) -> list[Section]:
     blocks: list[tuple[list[list[str]], dict[int, list[str]]]] = []
     heading: list[list[str]] = []
     after_blank = False
-    for number, line in enumerate(lines, 1):
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+    for number, row in enumerate(table, 1):
+        cells = [cell.strip() for cell in row]
         if not any(cells):
             after_blank = True
             continue

@@ -1,6 +1,7 @@
 """Open delimited text, plain or compressed, and find its separator."""
 
 import bz2
+import csv
 import gzip
 import io
 import lzma
@@ -43,6 +44,7 @@ UNREADABLE = (
     zipfile.BadZipFile,
     zlib.error,
     struct.error,
+    csv.Error,
 )
 
 

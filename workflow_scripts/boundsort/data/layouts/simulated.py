@@ -173,5 +173,5 @@ def _stocks(
         frames.append({name: values[listed] for name, values in frame.items()})
         listed = listed & ~leaving
         entering = ~listed & (rng.random(places) < ENTRY)
-    columns = {name: np.concatenate([frame[name] for frame in frames]) for name in frames[0]}
-    return pd.DataFrame(columns), characteristics[:, :rows]
+    columns = {name: np.concatenate([f.pop(name) for f in frames]) for name in list(frames[0])}
+    return pd.DataFrame(columns, copy=False), characteristics[:, :rows]
