@@ -36,8 +36,10 @@ def _shows_mark(texts: pa.Array, mark: str) -> int:
 
 def decimal_mark(columns: Iterable[pa.Array]) -> str | None:
     """The decimal mark that most of these values show, if any shows one."""
-    texts = [array.drop_null()[:2000] for array in columns if is_text(array)]
-    commas, points = (sum(_shows_mark(array, mark) for array in texts) for mark in ",.")
+    samples = [array.drop_null()[:500].cast(pa.string()) for array in columns if is_text(array)]
+    if not samples:
+        return None
+    commas, points = (_shows_mark(pa.concat_arrays(samples), mark) for mark in ",.")
     return "," if commas > points else "." if points else None
 
 
