@@ -1,4 +1,4 @@
-"""What the figures share: colours that colour-blind readers can tell apart, and a grid of models."""
+"""What the figures share: colours safe for colour-blind readers, and a grid of models."""
 
 import math
 
@@ -20,6 +20,7 @@ BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = (
 INK, GREY, PALE = "#1F2933", "#8A949E", "#E4E7EB"
 COLOURS = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE)
 MARKERS = "osD^vPX<>*p"  # eleven against six colours, so that pairs do not repeat
+STEPS = [1, 2, 5, 10]  # between ticks
 WIDTH = 6.5  # inches: the text of a letter page
 
 STYLE = {
@@ -68,7 +69,7 @@ def as_years(months: np.ndarray) -> np.ndarray:
 
 def year_axis(axes: Axes, first_year: int, last_year: int, ticks: int = 6) -> None:
     axes.set_xlim(first_year, last_year + 1)
-    axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=STEPS))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:.0f}"))
 
 

@@ -8,10 +8,17 @@ from typing import NamedTuple
 import pandas as pd
 
 from boundsort.report.context import Context
-from boundsort.report.wording import SIGNIFICANCE, counted, level_label, listed, number, percent
+from boundsort.report.subjects import mean_of, which_cases, which_models
+from boundsort.report.wording import (
+    SIGNIFICANCE,
+    counted,
+    level_label,
+    listed,
+    number,
+    p_value,
+    percent,
+)
 from boundsort.study.settings import POINT, level_name
-
-UNADJUSTED = "before any adjustment for the number of tests"
 
 
 class Answer(NamedTuple):
@@ -28,7 +35,7 @@ def is_it_real(context: Context) -> Answer:
     gaps = context.table("sharpe_gaps")
     headline = _at_headline(gaps, context).dropna(subset="gap")
     tested = gaps.dropna(subset="adjusted_p_value")
-    wins, losses = _significant(tested, "adjusted_p_value")
+    wins, losses = _significant(tested)
     if gaps["gap"].isna().all():
         verdict = "It cannot be told: no gap between Sharpe ratios is defined."
     elif tested.empty:
@@ -38,9 +45,9 @@ def is_it_real(context: Context) -> Answer:
             "It depends: the bounds do significantly better in some cases and worse in others."
         )
     elif len(wins):
-        verdict = f"The gain is more than chance for {_who(wins, gaps)}."
+        verdict = f"The gain is more than chance for {which_cases(wins, gaps)}."
     elif len(losses):
-        verdict = f"No. The bounds do significantly worse for {_who(losses, gaps)}."
+        verdict = f"No. The bounds do significantly worse for {which_cases(losses, gaps)}."
     elif (tested["gap"] <= 0).all():
         verdict = "There is no gain here, and no loss that can be told from chance."
     else:
@@ -52,8 +59,9 @@ def is_it_real(context: Context) -> Answer:
     chosen = context.table("chosen_level").dropna(subset="gap")
     if len(chosen):
         sentences.append(
-            "A sort chosen each year from earlier years alone beats the point sort for "
-            f"{_who(chosen[chosen['gap'] > 0], chosen)}."
+            f"With the sort chosen each year from earlier years alone, the {mean_of(chosen)}Sharpe "
+            f"ratio is {number(chosen['sharpe'].mean())}, against "
+            f"{number(chosen['point_sharpe'].mean())} for the point sort over the same months."
         )
     return Answer("Is the gain real?", verdict, _joined(sentences))
 
@@ -61,20 +69,24 @@ def is_it_real(context: Context) -> Answer:
 def what_is_its_source(context: Context) -> Answer:
     controls = context.table("controls").dropna(subset="gap")
     volatility = controls[controls["control"] == "volatility"]
-    better, worse = _significant(volatility, "p_value")
-    if volatility["p_value"].isna().all():
+    tests = volatility["p_value"].count()
+    # These p-values are each for one model. Bonferroni's bound allows for trying them all.
+    adjusted = volatility.assign(adjusted_p_value=tests * volatility["p_value"])
+    control_wins, control_losses = _significant(adjusted)
+    allowing = f", allowing for the {tests} models tried (Bonferroni)" if tests > 1 else ""
+    sides = [
+        f"{side} for {which_models(rows, volatility)}"
+        for side, rows in (("better", control_losses), ("worse", control_wins))
+        if len(rows)
+    ]
+    if not tests:
         verdict = "It cannot be told: the widths could not be tested against plain volatility."
-    elif better.empty and worse.empty:
-        verdict = "The tests cannot tell the model's own widths from plain trailing volatility."
+    elif not sides:
+        verdict = f"The tests cannot tell the paper's widths from plain volatility{allowing}."
     else:
-        sides = [
-            f"{side} for {_who(rows, volatility)}"
-            for side, rows in (("better", worse), ("worse", better))
-            if len(rows)
-        ]
         verdict = (
-            f"Against plain trailing volatility, the model's own widths do significantly "
-            f"{', and '.join(sides)}, {UNADJUSTED}."
+            "Against plain volatility, the paper's widths do significantly "
+            f"{', and '.join(sides)}{allowing}."
         )
 
     sentences = [_return_and_risk(context)]
@@ -91,7 +103,7 @@ def what_is_its_source(context: Context) -> Answer:
     if cases:
         paper = controls.loc[controls["control"] == "paper", "sharpe"]
         sentences.append(
-            f"The {_mean(paper)}Sharpe ratio is {number(paper.mean())} with the paper's widths, "
+            f"The {mean_of(paper)}Sharpe ratio is {number(paper.mean())} with the paper's widths, "
             f"against {listed(cases)}."
         )
     sentences.append(_placebos(context))
@@ -104,15 +116,17 @@ def can_it_be_traded(context: Context) -> Answer:
     defined = headline.dropna(subset="sharpe")
     earning = defined[defined["sharpe"] > 0]
     tested = gaps.dropna(subset="adjusted_p_value")
-    wins, losses = _significant(tested, "adjusted_p_value")
+    wins, losses = _significant(tested)
     after = f"After costs of {study.portfolio.cost_bps:g} basis points"
     bound = f"the {level_label(study.headline_level)} portfolio"
     if defined.empty:
         verdict = "It cannot be told: no Sharpe ratio after costs is defined."
     elif earning.empty:
-        verdict = f"{after}, {bound} earns nothing or loses for {_who(defined, headline)}."
+        verdict = f"{after}, {bound} makes no money for {which_models(defined, headline)}."
     else:
-        verdict = f"{after}, {bound} has a positive mean return for {_who(earning, headline)}."
+        verdict = (
+            f"{after}, {bound} has a positive mean return for {which_models(earning, headline)}."
+        )
         if len(tested) and wins.empty:
             verdict += " No net gain on the point sort is shown."
 
@@ -126,7 +140,7 @@ def can_it_be_traded(context: Context) -> Answer:
         sentences.append(
             f"{middle} breaks even at {number(costs.median(), 0)} basis points per unit traded."
             if costs.median() > 0
-            else f"{middle} earns nothing even before costs."
+            else f"{middle} makes no money even before costs."
         )
     sentences.append(_value_weights(context))
     if len(defined):
@@ -139,7 +153,7 @@ def _comparison(rows: pd.DataFrame, gaps: pd.DataFrame, context: Context, when: 
     if rows.empty:
         return ""
     sentence = (
-        f"At the {level_label(context.study.headline_level)} level the {_mean(rows)}long-short "
+        f"At the {level_label(context.study.headline_level)} level the {mean_of(rows)}long-short "
         f"Sharpe ratio {when} is {number(rows['sharpe'].mean())}, against "
         f"{number(rows['point_sharpe'].mean())} for the point sort."
     )
@@ -148,13 +162,13 @@ def _comparison(rows: pd.DataFrame, gaps: pd.DataFrame, context: Context, when: 
     gap = rows["gap"]
     sides = {"higher": rows[gap > 0], "lower": rows[gap < 0], "the same": rows[gap == 0]}
     sides["undefined"] = gaps[~gaps["model"].isin(rows["model"])]
-    cases = [f"{side} for {_who(part, gaps)}" for side, part in sides.items() if len(part)]
+    cases = [f"{side} for {which_models(part, gaps)}" for side, part in sides.items() if len(part)]
     return f"{sentence} It is {', and '.join(cases)}."
 
 
 def _adjusted_test(tested: pd.DataFrame, wins: pd.DataFrame, losses: pd.DataFrame) -> str:
     if len(tested) == 1:
-        return f"The test of that gap gives p = {number(tested['adjusted_p_value'].iloc[0], 3)}."
+        return f"The p-value of the one gap tested is {p_value(tested['adjusted_p_value'].item())}."
     found = [counted(len(wins), "gain")] if len(wins) else []
     found += [f"{len(losses)} loss{'' if len(losses) == 1 else 'es'}"] if len(losses) else []
     verb = "are" if len(wins) + len(losses) > 1 else "is"
@@ -175,7 +189,7 @@ def _return_and_risk(context: Context) -> str:
         return f"from {percent(point[column].mean())} to {percent(bound[column].mean())}"
 
     sentence = (
-        f"The {level_label(context.study.headline_level)} bounds take the {_mean(bound)}annual "
+        f"The {level_label(context.study.headline_level)} bounds take the {mean_of(bound)}annual "
         f"return {change('annual_return')}, and volatility {change('annual_volatility')}."
     )
     overlap = bound["overlap"].mean()
@@ -196,11 +210,16 @@ def _placebos(context: Context) -> str:
         return ""
     if 1 / (1 + draws) > SIGNIFICANCE:
         return f"With {counted(draws, 'draw')}, no placebo can reach a p of {SIGNIFICANCE}."
-    beat_all, beat_similar = (rows[rows["p_value"] <= SIGNIFICANCE] for rows in (stock, similar))
+    if len(stock) == len(similar) == 1:
+        return (
+            f"The placebo p is {p_value(stock['p_value'].item())} for widths shuffled across "
+            f"stocks, and {p_value(similar['p_value'].item())} among stocks of similar volatility."
+        )
+    across, among = (rows[rows["p_value"] <= SIGNIFICANCE] for rows in (stock, similar))
     return (
-        f"The actual widths beat {1 - SIGNIFICANCE:.0%} of shuffles among all stocks for "
-        f"{_who(beat_all, stock)}, and of shuffles among stocks of similar volatility for "
-        f"{_who(beat_similar, similar)}."
+        "Shuffling widths across stocks lowers the Sharpe ratio, with an unadjusted p of "
+        f"{SIGNIFICANCE} or less, for {which_models(across, stock)}. Shuffling among stocks of "
+        f"similar volatility does so for {which_models(among, similar)}."
     )
 
 
@@ -212,8 +231,9 @@ def _value_weights(context: Context) -> str:
     if rows.empty:
         return ""
     return (
-        f"Under value weights the {_mean(rows)}Sharpe ratio after costs is "
-        f"{number(rows['net_sharpe'].mean())}, against {number(rows['net_point_sharpe'].mean())}."
+        f"Under value weights the {mean_of(rows)}Sharpe ratio after costs is "
+        f"{number(rows['net_sharpe'].mean())}, against {number(rows['net_point_sharpe'].mean())} "
+        "for the point sort."
     )
 
 
@@ -221,26 +241,10 @@ def _at_headline(table: pd.DataFrame, context: Context) -> pd.DataFrame:
     return table[table["sort"] == level_name(context.study.headline_level)]
 
 
-def _significant(rows: pd.DataFrame, p_column: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _significant(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows whose gap is significantly positive, and those where it is negative."""
-    rejected = rows[rows[p_column] <= SIGNIFICANCE]
+    rejected = rows[rows["adjusted_p_value"] <= SIGNIFICANCE]
     return rejected[rejected["gap"] > 0], rejected[rejected["gap"] < 0]
-
-
-def _who(some: pd.DataFrame, of: pd.DataFrame) -> str:
-    """Name the models of `some` rows among those of a table: '2 of 10 models (pcr and xgb)'."""
-    names, total = list(some["model"].unique()), of["model"].nunique()
-    if not names:
-        return "no model"
-    if total == 1:
-        return names[0]
-    if len(names) == total:
-        return "both models" if total == 2 else f"all {total} models"
-    return f"{len(names)} of {total} models" + (f" ({listed(names)})" if len(names) <= 3 else "")
-
-
-def _mean(rows: pd.DataFrame | pd.Series) -> str:
-    return "models' mean " if len(rows) > 1 else ""
 
 
 def _joined(sentences: list[str]) -> str:

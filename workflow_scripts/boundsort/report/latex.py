@@ -22,19 +22,16 @@ COMMANDS = {
     DASH: "{--}",
     TIMES: r"$\times$",
     "\N{SUPERSCRIPT TWO}": "$^2$",
-    **dict(zip("ßæÆœŒøØłŁ", [rf"{{\{c}}}" for c in "ss ae AE oe OE o O l L".split()], strict=True)),
+    **{"ß": r"{\ss}", "æ": r"{\ae}", "Æ": r"{\AE}", "œ": r"{\oe}", "Œ": r"{\OE}"},
+    **{"ø": r"{\o}", "Ø": r"{\O}", "ł": r"{\l}", "Ł": r"{\L}"},
 }
-# The combining accents that TeX's default fonts have.
-ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+# The combining accents that TeX's default fonts have, and the command for each.
+MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+ACCENTS = dict(zip(MARKS, "`'^~=u.\"rHvc", strict=True))
 LONGEST_UNBROKEN = 12  # characters in a label that is not wrapped
 EM_PER_CHARACTER = 0.53
 GAP_EM = 0.5  # between columns, at the least
+NARROWEST_EM = 40  # the text width that tables must fit
 WRAPPED_EM = 7  # a wrapped column's least width
 
 
@@ -43,7 +40,7 @@ def _character(character: str) -> str:
         return COMMANDS[character]
     if character.isascii() and character.isprintable():
         return character
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in ACCENTS:
         return rf"{{\{ACCENTS[marks[0]]}{{{letter}}}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"  # pdfLaTeX has no glyph for it
@@ -76,7 +73,9 @@ def _columns(cells: Cells) -> tuple[str, float]:
         max(printed[at].max(), *map(len, header.split("\n")))
         for at, header in enumerate(cells.headers)
     ]
-    wrapped = [at for at in range(cells.labels) if lengths[at] > LONGEST_UNBROKEN]
+    fits_anyway = sum(lengths) + len(lengths) <= NARROWEST_EM  # no letter is over an em wide
+    long_labels = [at for at in range(cells.labels) if lengths[at] > LONGEST_UNBROKEN]
+    wrapped = [] if fits_anyway else long_labels
     # Labels may be in capitals, which are wider than digits.
     fixed = GAP_EM * len(lengths) + EM_PER_CHARACTER * sum(
         length * (1.3 if at < cells.labels else 1)

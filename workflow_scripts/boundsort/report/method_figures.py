@@ -39,7 +39,7 @@ def bands(context: Context) -> Figure:
             lower, upper = (100 * band[side].repeat(2) for side in ("lower", "upper"))
             axes.fill_between(x, lower, upper, color=shade, linewidth=0)
         axes.plot(x, 100 * band["forecast"].repeat(2), color=style.INK, linewidth=0.7)
-        axes.yaxis.set_major_locator(MaxNLocator(4))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=style.STEPS))
         axes.grid(axis="y")
         style.year_axis(axes, int(edges[0]), int(edges[-2]))
     stock = style.shortened(str(rows["id"].iloc[0]), 24) if len(rows) else "the stock"

@@ -1,5 +1,6 @@
 """What was run on which data, and what a reader must know before trusting the numbers."""
 
+from boundsort.months import month_name
 from boundsort.report import notes
 from boundsort.report.context import Context
 from boundsort.report.wording import counted, level_label, listed, percent
@@ -55,7 +56,10 @@ def what_was_run(context: Context) -> str:
 
 
 def caveats(context: Context) -> list[str]:
-    found = [*context.summary.warnings, *notes.short_series(context).values()]
+    # The check warns of any series that ends before the panel. Here only the test months matter.
+    ends = [f" ends in {month_name(last)}," for _, last in context.summary.spans.values()]
+    found = [text for text in context.summary.warnings if not any(end in text for end in ends)]
+    found += notes.short_series(context).values()
 
     performance = context.table("performance")
     missing = performance.loc[performance["strategy"] == "long_short", "missing_share"].max()
@@ -76,11 +80,11 @@ def caveats(context: Context) -> list[str]:
     months = context.table("sharpe_gaps")["months"].min()
     if 0 < months < FEW_MONTHS:
         found.append(
-            f"With as few as {counted(int(months), 'test month')}, a test can miss even a large gap."
+            f"With as few as {counted(int(months), 'test month')}, a test can miss a large gap."
         )
     if max(context.study.levels) > 0.5:
         found.append("Levels are low quantiles of the errors. One above 50% gives very wide bands.")
-    return list(dict.fromkeys(found))
+    return found
 
 
 def _constant_fits(context: Context) -> list[str]:

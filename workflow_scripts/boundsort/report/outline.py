@@ -25,7 +25,7 @@ CAPTIONS = {
     "windows": Caption(
         "Windows and folds",
         "The point fit gives the forecasts, and the folds' calibration blocks give the errors "
-        "behind the bounds. A fold may train on months after its block, but never on the test year.",
+        "behind the bounds. A fold may train on months after its block, but not on the test year.",
     ),
     "wealth": Caption(
         "Wealth, scaled to end together",

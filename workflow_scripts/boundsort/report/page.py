@@ -15,7 +15,7 @@ from boundsort.report.notes import fill
 from boundsort.report.table_layout import Cells, Table, arrange
 from boundsort.report.wording import SIMULATED
 
-MOST_ROWS_SHOWN = 48  # a longer table starts folded
+MOST_ROWS_SHOWN = 52  # a longer table scrolls in a box
 
 Exhibit = dict[str, Any]
 
@@ -38,7 +38,9 @@ def page_html(
         if folder == "tables":
             return _table(name, tables.DESCRIPTIONS[name], tables.cells(name, context), context)
         cells = arrange(published.COMPARISON, published.comparison(context), context.study)
-        return cells and _table(path, published.COMPARISON, cells, context) | {"files": ""}
+        if cells is None:
+            return None
+        return _table(path, published.COMPARISON, cells, context) | {"files": ""}
 
     titles = {name: item.title for name, item in (outline.CAPTIONS | tables.DESCRIPTIONS).items()}
     environment = Environment(
@@ -85,7 +87,7 @@ def _table(name: str, table: Table, cells: Cells, context: Context) -> Exhibit:
         "title": table.title,
         "reading": fill(table.reading, context),
         "html": Markup(tables.html_table(cells, name)),  # escaped there
-        "folded_rows": len(cells.text) if len(cells.text) > MOST_ROWS_SHOWN else 0,
+        "scrolled_rows": len(cells.text) if len(cells.text) > MOST_ROWS_SHOWN else 0,
         "note": fill(table.note, context),
         "files": f"tables/{name}.csv, .tex",
     }

@@ -1,6 +1,7 @@
 """Figures of the tables: performance by width, the placebos' draws, and the gaps."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -24,23 +25,25 @@ PERMUTATIONS = ["time", "similar_volatility", "stock", "all"]
 
 def bound_width(context: Context) -> Figure:
     table, models = context.table("bound_width"), context.study.all_models
-    figure = Figure((style.WIDTH, 3.2 + 0.18 * np.ceil(len(models) / 4)))
+    figure = Figure((style.WIDTH, 5.6 + 0.18 * len(models) / 4))
+    panels = figure.subplots(3, sharex=True)
     looks = zip(models, cycle(style.COLOURS), cycle(style.MARKERS), strict=False)
     looks_by_model = {
         model: {"color": colour, "marker": marker, "ls": "-" if at < len(style.COLOURS) else "--"}
         for at, (model, colour, marker) in enumerate(looks)
     }
-    for axes, (column, (title, unit)) in zip(figure.subplots(1, 3), MEASURES.items(), strict=True):
+    for axes, (column, (title, unit)) in zip(panels, MEASURES.items(), strict=True):
         lines = []
         for model, look in looks_by_model.items():
             own = table[table["model"] == model]
             x, y = 100 * own["level"], unit * own[column]
             lines += axes.plot(x, y, ms=3, lw=1, label=style.shortened(model, 16), **look)
         axes.set_title(title, fontweight="bold")
-        axes.set_xlabel("Level (%)")
         axes.grid(axis="y")
         if table[column].isna().all():
             style.say_empty(axes, "Undefined")
+    axes.set_xlabel("Level (%)")
+    axes.set_xlim(-1, 100 * table["level"].max() + 1)
     style.legend(figure, lines, columns=5 if max(map(len, models)) < 9 else 3)
     return figure
 
@@ -48,7 +51,7 @@ def bound_width(context: Context) -> Figure:
 def placebo(context: Context) -> Figure:
     draws = context.table("placebo_draws").dropna(subset="sharpe")
     figure, panels = style.model_grid(context.study.all_models)
-    marks = {
+    marks: dict[str, dict[str, Any]] = {
         "none": {"color": style.ORANGE, "lw": 1.8, "label": "Actual widths"},
         "point": {"color": style.BLUE, "ls": "--", "label": "Point sort"},
     }
@@ -73,7 +76,7 @@ def placebo(context: Context) -> Figure:
         axes.set_ylim(len(names) - 0.6, -0.6)
         axes.tick_params(left=False, labelleft=at % 2 == 0)
         axes.spines["left"].set_visible(False)
-        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=style.STEPS))
         if at >= len(panels) - 2:
             axes.set_xlabel("Sharpe ratio")
     handles: list[Artist] = [Line2D([], [], **mark) for mark in marks.values()]
@@ -84,7 +87,7 @@ def placebo(context: Context) -> Figure:
 def sharpe_gaps(context: Context) -> Figure:
     table, study = context.table("sharpe_gaps"), context.study
     models, levels = study.all_models, study.levels
-    figure = Figure((5.4, 1.4 + len(models) * (0.085 * len(levels) + 0.12)))
+    figure = Figure((5.4, 1.35 + 0.06 * len(levels) + len(models) * (0.085 * len(levels) + 0.12)))
     axes = figure.subplots()
     handles: list[Artist] = []
     looks = zip(levels, cycle(style.COLOURS), cycle(style.MARKERS), strict=False)
@@ -109,5 +112,5 @@ def sharpe_gaps(context: Context) -> Figure:
     axes.set_xlabel("Sharpe ratio less the point sort's, with 95% interval")
     filled = f"Filled: adjusted p \N{LESS-THAN OR EQUAL TO} {SIGNIFICANCE}"
     handles.append(Line2D([], [], color=style.INK, marker="o", ls="", ms=4.5, label=filled))
-    style.legend(figure, handles)
+    style.legend(figure, handles, columns=4 if len(levels) <= 3 else 3)
     return figure

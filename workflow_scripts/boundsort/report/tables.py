@@ -24,7 +24,7 @@ def csv_text(name: str, frame: pd.DataFrame, simulated: bool) -> str:
     """Every row at full precision. An apostrophe keeps text like `=1+1` from being run."""
     frame = frame.assign(data="simulated") if simulated else frame.copy()
     for column in frame.select_dtypes(exclude=["number", "bool"]):
-        frame[column] = frame[column].astype(object).map(_as_text)
+        frame[column] = pd.Series(map(_as_text, frame[column]), frame.index, dtype=object)
     return frame.to_csv(index=False, lineterminator="\n")
 
 

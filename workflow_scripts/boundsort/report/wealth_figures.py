@@ -87,7 +87,7 @@ def _plot(axes: Axes, months: pd.Index, paths: dict[str, np.ndarray]) -> bool:
     low, high = axes.get_ylim()
     steps = (1,) if high > 100 * low else (1, 3) if high > 20 * low else (1, 2, 5)
     axes.yaxis.set_major_locator(
-        LogLocator(subs=steps, numticks=6) if high > 5 * low else MaxNLocator(4)
+        LogLocator(subs=steps, numticks=6) if high > 5 * low else MaxNLocator(5, steps=style.STEPS)
     )
     axes.yaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.6g}"))
