@@ -4,5 +4,6 @@ scheduler: greedy
 # each was made from (docs/rebuilds.md). Snakemake's versions would only add needless refits.
 nolock: true
 ignore-incomplete: true
+keep-incomplete: true # or one failed fit would delete the finished ones of its batch
 drop-metadata: true
 rerun-triggers: [mtime]

@@ -16,7 +16,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 THREAD_LIMITS = ["OMP", "OPENBLAS", "MKL"]
 
 
-def _follow(parent: int) -> None:
+def _set_up(parent: int) -> None:
     """End this worker with its parent, even one that was killed outright."""
 
     def watch() -> None:
@@ -31,6 +31,8 @@ def _follow(parent: int) -> None:
 class Workers:
     def __init__(self, threads: int) -> None:
         self.environment = {f"{library}_NUM_THREADS": str(threads) for library in THREAD_LIMITS}
+        # loky would take a loaded library or a mapped panel for a leak, and restart the worker.
+        self.environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
         self.all: list[ProcessPoolExecutor] = []
         self.idle: list[ProcessPoolExecutor] = []
         self.lock = threading.RLock()
@@ -47,8 +49,8 @@ class Workers:
         return future.result()
 
     def _start(self) -> ProcessPoolExecutor:
-        follow = {"initializer": _follow, "initargs": (os.getpid(),)}
-        self.all.append(ProcessPoolExecutor(1, env=self.environment, **follow))
+        set_up = {"initializer": _set_up, "initargs": (os.getpid(),)}
+        self.all.append(ProcessPoolExecutor(1, env=self.environment, **set_up))
         return self.all[-1]
 
     def stop(self) -> None:

@@ -4,6 +4,7 @@ import csv
 import errno
 import logging
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from boundsort.errors import InputError
 from boundsort.jobs import paths
 from boundsort.jobs.run import Run
 
+SECONDS_BETWEEN_LINES = 30  # of progress, where the output is a file
 RESUME = "Finished jobs are kept. Run the same command again to go on from there."
 
 
@@ -67,6 +69,7 @@ class Progress(logging.Filter):
     def __init__(self) -> None:
         super().__init__()
         self.bar: tqdm | None = None
+        self.next_line = time.monotonic() + SECONDS_BETWEEN_LINES
         self.running = False  # a dry run or a listing keeps what Snakemake says
         self.explained = False  # whether we have said why the run fails, better than Snakemake can
 
@@ -81,18 +84,14 @@ class Progress(logging.Filter):
         return record.levelno >= logging.WARNING and not self.explained
 
     def _advance(self, done: int, total: int) -> None:
-        if self.bar is None:
-            terminal = sys.stderr.isatty()
-            self.bar = tqdm(
-                total=total,
-                miniters=1,
-                mininterval=0.2 if terminal else 30,
-                maxinterval=float("inf"),
-                delay=0.5 if terminal else 30,
-                bar_format="{n} of {total} jobs done in {elapsed}"
-                + (" |{bar}|" if terminal else "\n"),
-            )
-        self.bar.update(done - self.bar.n)
+        if sys.stderr.isatty():
+            if self.bar is None:
+                layout = "{n} of {total} jobs done in {elapsed} |{bar}|"
+                self.bar = tqdm(total=total, miniters=1, bar_format=layout)
+            self.bar.update(done - self.bar.n)
+        elif time.monotonic() > self.next_line:
+            self.next_line = time.monotonic() + SECONDS_BETWEEN_LINES
+            say(f"{done} of {total} jobs done")
 
     def close(self) -> None:
         if self.bar is not None:

@@ -2,7 +2,9 @@
 
 import re
 import signal
+import threading
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +36,7 @@ class Session:
         self.estimates = Estimates(self.run)
         # One thread each, so that sums add up in one order whatever --cores is.
         self.workers = Workers(threads=1)
+        self.slots: AbstractContextManager[Any] = nullcontext()
         self.progress = console.Progress()
         self.stale: list[Job] = []
         for handler in logger.handlers:
@@ -90,6 +93,8 @@ class Session:
                 "On a cluster, the queue must be told whether to give a GPU. Set `device: cpu` or "
                 "`device: cuda` in the study file."
             )
+        # Snakemake does not hold the jobs that it runs on the login node to --local-cores.
+        self.slots = threading.Semaphore(self.workflow.resource_settings.local_cores)
         cluster.freeze(self.run)
         self.workflow.register_envvars(cluster.FROZEN)
         # A queued job must not even open the study file, which may be half edited by then.
@@ -151,7 +156,8 @@ class Session:
     def execute(self, pattern: str, wildcards: Any, log: Any) -> None:
         job = self._job(pattern, wildcards)
         try:
-            self.workers.call(execute, self.run, job, Path(log[0]))
+            with self.slots:
+                self.workers.call(execute, self.run, job, Path(log[0]))
         except Exception as error:
             if not self.workers.stopped:
                 cause = console.explain(error) or f"{error!r}. The traceback is in {log[0]}."

@@ -1,0 +1,29 @@
+# Each target first sets up .venv with the tested versions. It needs only Python 3.11 or later.
+PYTHON ?= python3
+CORES ?= 2
+BIN = .venv/bin
+
+.PHONY: demo test test-slow lint settings-page
+
+demo: .venv/installed
+	$(BIN)/snakemake --cores $(CORES)
+
+test: .venv/installed
+	$(BIN)/pytest -q -n $(CORES) --dist loadgroup
+
+test-slow: .venv/installed
+	$(BIN)/pytest -q -n $(CORES) --dist loadgroup -m slow
+
+lint: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/mypy
+
+settings-page: .venv/installed
+	$(BIN)/python -m boundsort.study.reference > docs/settings.md
+
+.venv/installed: pyproject.toml envs/pins.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint envs/pins.txt --editable ".[dev]"
+	touch $@

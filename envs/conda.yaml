@@ -1,0 +1,32 @@
+# conda env create -f envs/conda.yaml && conda activate boundsort && snakemake --cores 2
+# For a GPU, put pytorch-gpu and py-xgboost-gpu in place of the two CPU builds.
+name: boundsort
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.13
+  - filelock>=3.16
+  - jinja2>=3.1
+  - matplotlib-base>=3.10
+  - numpy>=2.2
+  - openpyxl>=3.1
+  - pandas>=3.0
+  - psutil>=7
+  - py-xgboost-cpu>=3.2
+  - pyarrow>=21
+  - pydantic>=2.11
+  - python-duckdb>=1.4
+  - pytorch-cpu>=2.9
+  - pyyaml>=6
+  - requests>=2.32
+  - scikit-learn>=1.8
+  - scipy>=1.15
+  - statsmodels>=0.14.5
+  - tabulate>=0.9
+  - tenacity>=9
+  - tqdm>=4.67
+  - pip
+  - pip: # conda-forge does not have Snakemake
+      - loky>=3.7
+      - snakemake>=9.27,<9.28
+      - snakemake-executor-plugin-cluster-generic
+      - snakemake-executor-plugin-slurm

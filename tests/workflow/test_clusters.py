@@ -1,0 +1,75 @@
+"""The profiles: on a real Slurm where one can start, and with a `qsub` that records its calls."""
+
+import os
+import re
+import shutil
+
+import pytest
+
+from tests.workflow.project import ROOT, Project, assert_same_results, finish
+
+# Runs the job at once, but first does to the study file what an impatient researcher might.
+QSUB = """#!/bin/sh
+echo "$@" >> submitted
+for script; do :; done
+if [ -e refuse ]; then exit 1; fi
+printf 'seed: [half an edit' > study.yaml
+sh "$script" >> queue.log 2>&1
+echo $$
+"""
+
+
+def run_generic(project, *arguments, succeeds=True):
+    qsub = project.folder / "bin" / "qsub"
+    qsub.parent.mkdir()
+    qsub.write_text(QSUB)
+    qsub.chmod(0o755)
+    env = {"PATH": f"{qsub.parent}{os.pathsep}{os.environ['PATH']}"}
+    profile = ["--profile", ROOT / "profiles/generic", "--seconds-between-status-checks", "1"]
+    output = finish(project.start(*arguments, *profile, cores=None, env=env), succeeds)
+    submitted = project.folder / "submitted"
+    return output, submitted.read_text().splitlines() if submitted.exists() else []
+
+
+@pytest.mark.slow
+def test_queued_jobs_keep_the_study_that_was_launched(finished, tmp_path):
+    project = finished.copy(tmp_path / "queued", results=False)
+    _, submissions = run_generic(project)
+    assert len(submissions) == 2  # one batch of fits for each model, and nothing else
+    assert "ngpus" not in "".join(submissions)
+    assert_same_results(project, finished)
+
+
+def test_only_gpu_fits_ask_for_one_and_a_retry_asks_for_more(tmp_path):
+    project = Project.new(tmp_path, device="cuda")
+    (tmp_path / "refuse").touch()
+    _, submissions = run_generic(project, "fits", succeeds=False)
+    with_gpu = [line for line in submissions if "ngpus=1 " in line]
+    assert (len(with_gpu), len(submissions)) == (3, 6)  # xgb and not enet, with two retries each
+    for amount in (r"mem=(\d+)mb", r"walltime=0:(\d+)"):
+        first, second, third = (int(re.search(amount, line)[1]) for line in with_gpu)
+        assert first < second < third
+
+
+def test_a_cluster_run_must_name_its_device(tmp_path):
+    output, submissions = run_generic(Project.new(tmp_path, device="auto"), succeeds=False)
+    assert "device: cpu" in output
+    assert not submissions
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("slurmctld") or os.geteuid(), reason="needs Slurm and root")
+def test_slurm_gives_the_local_results(finished, tmp_path):
+    project = finished.copy(tmp_path / "on slurm", results=False)
+    # This Slurm keeps no accounts, so its queue is asked instead.
+    quick = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
+    wrapper = [
+        ROOT / "tests/workflow/with_slurm.sh",
+        "bash",
+        "-c",
+        '"$@" && scontrol show jobs',
+        "-",
+    ]
+    output = project.run("--profile", ROOT / "profiles/slurm", *quick, cores=None, before=wrapper)
+    assert output.count("JobState=COMPLETED") == 2
+    assert_same_results(project, finished)
