@@ -80,7 +80,7 @@ def test_a_gain_at_another_level_is_named_with_that_level():
 @pytest.mark.parametrize(
     ("gaps", "p_values", "verdict"),
     [
-        ([-0.3], [0.3], "The tests cannot tell the paper's widths from plain volatility."),
+        ([-0.3], [0.3], "The tests cannot tell the bounds' widths from plain volatility."),
         ([-0.3], [0.01], "widths do significantly better for enet."),
         ([-0.3] * 10, [0.01] * 10, "from plain volatility, allowing for the 10 models tried"),
         ([0.3], [0.01], "widths do significantly worse for enet"),
@@ -93,7 +93,7 @@ def test_the_source_is_judged_against_plain_volatility(gaps, p_values, verdict):
     paper = control.assign(control="paper", gap=0, p_value=NAN, sharpe=1)
     found = answer(findings.what_is_its_source, controls=pd.concat([paper, control]))
     assert verdict in found.verdict
-    assert f"1.00 with the paper's widths, against {1 + np.mean(gaps):.2f} with" in found.evidence
+    assert f"1.00 with the bounds' widths, against {1 + np.mean(gaps):.2f} with" in found.evidence
 
 
 @pytest.mark.parametrize(
@@ -128,8 +128,9 @@ def test_too_few_placebo_draws_are_not_read_as_a_failure():
     ("gaps", "adjusted", "point", "verdict"),
     [
         ([0.5], [0.01], 1, "has a positive mean return for enet."),
-        ([0.5], [0.4], 1, "positive mean return for enet. No net gain on the point sort is shown."),
+        ([0.5], [0.4], 1, "mean return for enet. No net gain over the point sort is shown."),
         ([0.5], [0.01], -1, "makes no money for enet."),
+        ([0.5] * 10, [0.01] * 10, -1, "makes no money for any model."),
         ([0.5, -2], [0.01, 0.01], 1, "positive mean return for 1 of 2 models (enet)."),
         ([NAN], [NAN], 1, "no Sharpe ratio after costs is defined."),
     ],

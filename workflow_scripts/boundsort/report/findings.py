@@ -82,10 +82,10 @@ def what_is_its_source(context: Context) -> Answer:
     if not tests:
         verdict = "It cannot be told: the widths could not be tested against plain volatility."
     elif not sides:
-        verdict = f"The tests cannot tell the paper's widths from plain volatility{allowing}."
+        verdict = f"The tests cannot tell the bounds' widths from plain volatility{allowing}."
     else:
         verdict = (
-            "Against plain volatility, the paper's widths do significantly "
+            "Against plain volatility, the bounds' widths do significantly "
             f"{', and '.join(sides)}{allowing}."
         )
 
@@ -103,7 +103,7 @@ def what_is_its_source(context: Context) -> Answer:
     if cases:
         paper = controls.loc[controls["control"] == "paper", "sharpe"]
         sentences.append(
-            f"The {mean_of(paper)}Sharpe ratio is {number(paper.mean())} with the paper's widths, "
+            f"The {mean_of(paper)}Sharpe ratio is {number(paper.mean())} with the bounds' widths, "
             f"against {listed(cases)}."
         )
     sentences.append(_placebos(context))
@@ -122,13 +122,14 @@ def can_it_be_traded(context: Context) -> Answer:
     if defined.empty:
         verdict = "It cannot be told: no Sharpe ratio after costs is defined."
     elif earning.empty:
-        verdict = f"{after}, {bound} makes no money for {which_models(defined, headline)}."
+        whose = "any model" if len(defined) > 1 else defined["model"].item()
+        verdict = f"{after}, {bound} makes no money for {whose}."
     else:
         verdict = (
             f"{after}, {bound} has a positive mean return for {which_models(earning, headline)}."
         )
         if len(tested) and wins.empty:
-            verdict += " No net gain on the point sort is shown."
+            verdict += " No net gain over the point sort is shown."
 
     sentences = [_comparison(headline.dropna(subset="gap"), gaps, context, "after costs")]
     if len(tested):

@@ -30,16 +30,18 @@ def what_was_run(context: Context) -> str:
     study, summary, months = context.study, context.summary, notes.return_months(context)
     path = getattr(study.panel, "path", None)
     source = SOURCES[summary.layout] + (f" ({path.name})" if path else "")
+    assets = counted(round(mean_stocks(context)), "asset")
     period = (
-        f"The test runs from {notes.span(months)} ({counted(len(months), 'month')})"
+        f"The test runs from {notes.span(months)} ({counted(len(months), 'month')}), with about "
+        f"{assets} a month."
         if months
-        else f"The test year, {context.years[0]}, has no returns yet"
+        else f"The test year, {context.years[0]}, has forecasts for {assets} and no returns yet."
     )
     sentences = [
         "This study compares sorting on return forecasts with sorting on their "
         f"{listed(map(level_label, study.levels))} bounds.",
         f"The data is {source}, with {counted(summary.stocks, 'asset')} in all.",
-        f"{period}, with about {counted(round(mean_stocks(context)), 'asset')} a month.",
+        period,
     ]
     if study.models:
         sentences.append(
@@ -49,8 +51,8 @@ def what_was_run(context: Context) -> str:
         )
     if study.outside_forecasts:
         sentences.append(
-            f"The forecasts named {listed(study.outside_forecasts)} were made elsewhere, and their "
-            "bounds come from their own earlier errors."
+            f"The forecasts named {listed(study.outside_forecasts)} were made elsewhere. Their "
+            "bounds come from their own earlier errors, so their portfolios start later."
         )
     return " ".join(sentences)
 
