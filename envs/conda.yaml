@@ -1,5 +1,5 @@
 # conda env create -f envs/conda.yaml && conda activate boundsort && snakemake --cores 2
-# For a GPU, put pytorch-gpu and py-xgboost-gpu in place of the two CPU builds.
+# For a GPU, put pytorch-gpu in place of pytorch-cpu, and cuda* in place of cpu*.
 name: boundsort
 channels: [conda-forge, nodefaults]
 dependencies:
@@ -11,7 +11,6 @@ dependencies:
   - openpyxl>=3.1
   - pandas>=3.0
   - psutil>=7
-  - py-xgboost-cpu>=3.2
   - pyarrow>=21
   - pydantic>=2.11
   - python-duckdb>=1.4
@@ -24,6 +23,7 @@ dependencies:
   - tabulate>=0.9
   - tenacity>=9
   - tqdm>=4.67
+  - xgboost >=3.2 cpu*
   - pip
   - pip: # conda-forge does not have Snakemake
       - loky>=3.7

@@ -1,6 +1,6 @@
 # A boundsort study. Edit the `panel` block, then:
 #
-#   boundsort run --cores 4 --configfile THIS_FILE check    # what was read; fits nothing
+#   boundsort run check --cores 4 --configfile THIS_FILE    # what was read; fits nothing
 #   boundsort run --cores 4 --configfile THIS_FILE          # the whole study
 #
 # Relative paths start at the folder that you run from. Commented keys are optional, and show

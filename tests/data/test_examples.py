@@ -6,7 +6,7 @@ import pytest
 from boundsort.study.loading import load_study
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-LAYOUTS = {name: name for name in ("table", "gkx", "osap", "jkp", "prices", "french")}
+LAYOUTS = {name: name for name in ("table", "simulated", "gkx", "osap", "jkp", "prices", "french")}
 LAYOUTS["paper"] = "gkx"
 
 

@@ -100,7 +100,8 @@ def test_factors_that_end_early_end_the_returns_but_not_the_panel(tmp_path):
     assert np.array_equal(np.isnan(panel.realized), panel.month > JANUARY + 4)
     assert summary.spans["rf"] == (JANUARY, JANUARY + 4)
     assert (
-        "risk-free rate ends in 1992-05, and the panel's returns in 1992-08" in summary.warnings[0]
+        "risk-free rate ends in 1992-05, and the panel's returns in 1992-08"
+        in summary.early_ends[0][1]
     )
     save(tmp_path, french_text(start="2001-01"), "ff3.csv")
     assert "covers none" in refusal(tmp_path, stock_table(), factors=factors)

@@ -1,6 +1,6 @@
 import pytest
 
-from boundsort.data.years import choose_years, why_years_end_early
+from boundsort.data.years import choose_years, year_warnings
 from boundsort.errors import InputError
 from tests.data.builders import french_text, read, save, stock_table, table_study
 
@@ -12,7 +12,7 @@ def years(folder, table, factors=None, **window):
     summary = read(folder, table, **settings)[2]
     study = table_study(folder / "panel.csv", window=WINDOW | window, **settings)
     chosen = choose_years(study, summary)
-    return chosen, why_years_end_early(study, summary, chosen)
+    return chosen, year_warnings(study, summary, chosen)
 
 
 def test_rows_from_january_to_december_allow_the_next_year(tmp_path):
@@ -28,8 +28,10 @@ def test_rows_from_february_lose_a_year(tmp_path):
 
 def test_factors_may_end_in_a_test_year_but_not_in_a_window(tmp_path):
     table, factors = stock_table(months=48), french_text(months=46)
-    chosen, (why,) = years(tmp_path, table, factors)
+    chosen, (*early_ends, why) = years(tmp_path, table, factors)
     assert chosen == [1994, 1995]
+    assert "risk-free rate ends in 1995-10" in early_ends[0]
+    assert years(tmp_path, table, factors, last_test_year=1994) == ([1994], [])
     assert "lacks 1995-11 to 1995-12" in why
     with pytest.raises(InputError, match="lacks 1995-11 to 1995-12"):
         years(tmp_path, table, factors, last_test_year=1996)

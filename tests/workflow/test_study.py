@@ -61,6 +61,10 @@ def test_a_run_says_little(finished):
     assert "results/study/report.html" in finished.output
 
 
+def january_2004(frame):
+    return frame[frame.month == "2004-01-31"]
+
+
 @pytest.fixture(scope="module")
 def families(tmp_path_factory):
     project = Project.new(tmp_path_factory.mktemp("families"), models=FAMILIES, levels=[0.05])
@@ -101,7 +105,7 @@ def test_january_owes_nothing_to_the_future(families, tmp_path, future):
     files = ["forecasts/{}/2004", "bounds/{}/2004/q5", "positions/{}/q5", "positions/{}/point"]
     for name in (file.format(model) + ".parquet" for file in files for model in FAMILIES):
         ours, theirs = (
-            each.read(name).query("month == '2004-01-31'").drop(columns="realized", errors="ignore")
+            january_2004(each.read(name)).drop(columns="realized", errors="ignore")
             for each in (project, families)
         )
         assert len(theirs)
@@ -147,6 +151,7 @@ def doc_example(page, language, containing):
 def test_the_documented_custom_model_runs(tmp_path):
     example = yaml.safe_load(doc_example("models.md", "yaml", "custom_models"))
     project = Project.new(tmp_path, **example)
+    (tmp_path / "my_models.py").write_text(doc_example("models.md", "python", "WinsorisedOls"))
     project.run("performance")
     assert set(example["custom_models"]) <= set(project.read("tables/performance.csv").model)
 
@@ -177,7 +182,7 @@ def test_the_documented_outside_forecasts_run(finished, tmp_path):
     smallest = (
         errors.groupby(given.id[given.month < "2004"]).agg(["min", "size"]).query("size == 12")
     )
-    january = project.read(f"bounds/{name}/2004/q5.parquet").query("month == '2004-01-31'")
+    january = january_2004(project.read(f"bounds/{name}/2004/q5.parquet"))
     both = january.merge(smallest, on="id")
     assert len(both) > 10
     np.testing.assert_allclose(both.half_width, both["min"])

@@ -37,7 +37,7 @@ def summarise(
     last_return = int(panel.month[np.isfinite(panel.realized)][-1])
     series = {name: getattr(market, name) for name in USES}
     spans = {name: _span(values.index) for name, values in series.items() if values is not None}
-    warnings = list(_early_ends(spans, min(last, last_read_return)))
+    early_ends, warnings = list(_early_ends(spans, min(last, last_read_return))), []
     if macro is not None:
         spans["macro"] = _span(macro.dropna().index + 1)
     if study.panel.layout not in ("french", "simulated"):
@@ -64,6 +64,7 @@ def summarise(
         example=assembled.example,
         notes=notes,
         warnings=[*warnings, *_prescient_forecasts(panel)],
+        early_ends=early_ends,
     )
 
 
@@ -71,14 +72,17 @@ def _span(months: pd.Index | np.ndarray) -> tuple[int, int]:
     return int(months[0]), int(months[-1])
 
 
-def _early_ends(spans: dict[str, tuple[int, int]], last_return: int) -> Iterator[str]:
+def _early_ends(spans: dict[str, tuple[int, int]], last_return: int) -> Iterator[tuple[int, str]]:
     for name, (_, end) in spans.items():
-        needed = last_return - (name == "volatility_index")  # it is used with a month's lag
-        if end < needed:
+        served = end + (name == "volatility_index")  # it is used with a month's lag
+        if served < last_return:
             series, use = USES[name]
             yield (
-                f"{series} ends in {month_name(end)}, and the panel's returns in "
-                f"{month_name(last_return)}. Forecasts and holdings go on, but {use} stop there."
+                served + 1,
+                (
+                    f"{series} ends in {month_name(end)}, and the panel's returns in "
+                    f"{month_name(last_return)}. Forecasts and holdings go on, but {use} stop there."
+                ),
             )
 
 

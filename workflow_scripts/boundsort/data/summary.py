@@ -39,3 +39,5 @@ class Summary(BaseModel):
     example: Pairing
     notes: list[str]
     warnings: list[str]
+    # For each series that ends early: the first holding month without it, and a warning.
+    early_ends: list[tuple[int, str]] = []

@@ -82,9 +82,10 @@ def choose_years(study: Study, summary: Summary) -> list[int]:
     return list(range(first, last + 1))
 
 
-def why_years_end_early(study: Study, summary: Summary, years: list[int]) -> list[str]:
-    """What stops a study that leaves its last year open short of the panel's last year."""
-    if study.window.last_test_year is not None or years[-1] == year_of(summary.last_month):
-        return []
-    reasons = obstacles(years[-1] + 1, study, summary)
-    return [f"The test years end with {years[-1]}. {reason}" for reason in reasons]
+def year_warnings(study: Study, summary: Summary, years: list[int]) -> list[str]:
+    """Series that end inside the test years, and why those stop short of the panel's end."""
+    warnings = [text for month, text in summary.early_ends if year_of(month) <= years[-1]]
+    if study.window.last_test_year is None and years[-1] < year_of(summary.last_month):
+        reasons = obstacles(years[-1] + 1, study, summary)
+        warnings += [f"The test years end with {years[-1]}. {reason}" for reason in reasons]
+    return warnings

@@ -7,7 +7,6 @@ a checkpoint, lets a dry run show every job, and lets bad input stop a run that 
 import json
 import os
 import sys
-from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,7 +15,7 @@ from typing import Any
 from filelock import FileLock
 
 from boundsort.data.downloads import fetch_missing
-from boundsort.data.years import choose_years
+from boundsort.data.years import choose_years, year_warnings
 from boundsort.errors import InputError
 from boundsort.jobs import paths
 from boundsort.jobs.atomic import write_text
@@ -122,19 +121,18 @@ def _custom_code(study: Study, name: str, code: Code) -> str:
 
 
 def _with_years(run: Run) -> Run:
-    problems = list(missing_attributes(run.study, run.summary.attributes))
+    study, summary = run.study, run.summary
+    problems = list(missing_attributes(study, summary.attributes))
     try:
-        run = run.model_copy(update={"years": choose_years(run.study, run.summary)})
+        years = choose_years(study, summary)
     except InputError as error:
         raise InputError(*error.args, *problems) from None
-    if problems := [*problems, *_absent_example(run)]:
+    if (stock := study.example_stock) is not None:
+        present = json.loads((run.data / "years_by_stock.json").read_bytes()).get(stock, [])
+        if not set(present) & set(years):
+            problems.append(f"example_stock: {stock!r} is in no test year. Give an id that is.")
+    if problems:
         raise InputError(*problems)
-    return run
-
-
-def _absent_example(run: Run) -> Iterator[str]:
-    stock = run.study.example_stock
-    if stock is not None:
-        years = json.loads((run.data / "years_by_stock.json").read_bytes()).get(stock, [])
-        if not set(years) & set(run.years):
-            yield f"example_stock: {stock!r} is in no test year. Give an id as the panel has it."
+    warnings = [*summary.warnings, *year_warnings(study, summary, years)]
+    summary = summary.model_copy(update={"warnings": warnings})
+    return run.model_copy(update={"years": years, "summary": summary})

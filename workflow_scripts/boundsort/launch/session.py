@@ -11,7 +11,6 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake.pathvars import Pathvars
 
-from boundsort.data.years import why_years_end_early
 from boundsort.errors import InputError
 from boundsort.forecasting.device import resolve_device
 from boundsort.jobs import paths
@@ -105,8 +104,7 @@ class Session:
         groups.group_components = sizes | dict(groups.group_components)
 
     def _warn(self) -> None:
-        early_end = why_years_end_early(self.study, self.run.summary, self.run.years)
-        for warning in [*cautions(self.study), *early_end, *self.run.summary.warnings]:
+        for warning in [*cautions(self.study), *self.run.summary.warnings]:
             console.say(f"Warning: {warning}")
 
     # What the rules are made of. Each takes a pattern from jobs/paths.py.
