@@ -178,7 +178,6 @@ def test_a_clean_study_has_no_caveats_and_each_defect_brings_its_own():
     after_the_test = with_summary(
         clean,
         spans=context.summary.spans | {"benchmark": (0, january(2020))},
-        warnings=["The benchmark ends in 2020-01, and the panel's returns in 2025-12."],
     )
     assert opening.caveats(after_the_test) == []
 

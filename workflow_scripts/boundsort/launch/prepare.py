@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock
 
 from boundsort.data.downloads import fetch_missing
-from boundsort.data.years import choose_years, year_warnings
+from boundsort.data.years import choose_years
 from boundsort.errors import InputError
 from boundsort.jobs import paths
 from boundsort.jobs.atomic import write_text
@@ -133,6 +133,4 @@ def _with_years(run: Run) -> Run:
             problems.append(f"example_stock: {stock!r} is in no test year. Give an id that is.")
     if problems:
         raise InputError(*problems)
-    warnings = [*summary.warnings, *year_warnings(study, summary, years)]
-    summary = summary.model_copy(update={"warnings": warnings})
-    return run.model_copy(update={"years": years, "summary": summary})
+    return run.model_copy(update={"years": years})

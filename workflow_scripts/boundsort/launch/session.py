@@ -11,6 +11,7 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake.pathvars import Pathvars
 
+from boundsort.data.years import year_warnings
 from boundsort.errors import InputError
 from boundsort.forecasting.device import resolve_device
 from boundsort.jobs import paths
@@ -104,7 +105,8 @@ class Session:
         groups.group_components = sizes | dict(groups.group_components)
 
     def _warn(self) -> None:
-        for warning in [*cautions(self.study), *self.run.summary.warnings]:
+        about_years = year_warnings(self.study, self.run.summary, self.run.years)
+        for warning in [*cautions(self.study), *about_years, *self.run.summary.warnings]:
             console.say(f"Warning: {warning}")
 
     # What the rules are made of. Each takes a pattern from jobs/paths.py.

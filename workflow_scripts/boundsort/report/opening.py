@@ -1,6 +1,5 @@
 """What was run on which data, and what a reader must know before trusting the numbers."""
 
-from boundsort.months import month_name
 from boundsort.report import notes
 from boundsort.report.context import Context
 from boundsort.report.wording import counted, level_label, listed, percent
@@ -58,10 +57,7 @@ def what_was_run(context: Context) -> str:
 
 
 def caveats(context: Context) -> list[str]:
-    # The check warns of any series that ends before the panel. Here only the test months matter.
-    ends = [f" ends in {month_name(last)}," for _, last in context.summary.spans.values()]
-    found = [text for text in context.summary.warnings if not any(end in text for end in ends)]
-    found += notes.short_series(context).values()
+    found = [*context.summary.warnings, *notes.short_series(context).values()]
 
     performance = context.table("performance")
     missing = performance.loc[performance["strategy"] == "long_short", "missing_share"].max()

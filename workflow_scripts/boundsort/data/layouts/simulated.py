@@ -22,7 +22,6 @@ PREMIA = np.array([0.006, 0.001, 0.002, 0.002, 0.002])
 FACTOR_VOLATILITY = np.array([0.04, 0.025, 0.025, 0.02, 0.018])
 STOCK_VOLATILITY = 0.085
 EXIT, ENTRY = 0.007, 0.07  # monthly chances that a listing ends, and that a free place is taken
-INDUSTRIES = 12
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ def _stocks(
         count = int(entering.sum())
         x[:, entering], traits[:, entering] = draw(count), rng.standard_normal((4, count))
         ids[entering] = np.arange(next_id, next_id + count)
-        industry[entering] = rng.integers(INDUSTRIES, size=count)
+        industry[entering] = rng.integers(settings.industries, size=count)
         listed, next_id = listed | entering, next_id + count
 
         beta, noisiness, price_level, venue = traits
@@ -148,7 +147,7 @@ def _stocks(
         volatility = STOCK_VOLATILITY * np.exp(0.3 * noisiness - 0.2 * size) * turbulence[t] ** 0.5
         shock = (
             (factors[t + 1] - PREMIA) @ loadings
-            + 0.02 * rng.standard_normal(INDUSTRIES)[industry]
+            + 0.02 * rng.standard_normal(settings.industries)[industry]
             + volatility * _fat_tails(rng, places)
         )
         # Cut on both sides, so that no stock loses everything and the mean stays the expected one.

@@ -1,0 +1,110 @@
+"""The paper's size, on a simulated market: 3.3 million stock-months, 94 characteristics, 25 years.
+
+    python -m benchmarks.scale linear after-fits memory
+    python -m benchmarks.scale year --device cuda --cores 6
+
+linear      enet, pcr and pls with 920 features, from nothing to the report
+after-fits  all that follows the fits of ten models; then a no-op, a dry run and a mistake
+memory      the largest fit of each family, with 94 features and with 920
+year        one test year of all ten models on the default grids: for a GPU
+"""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from benchmarks.measure import measure, snakemake
+from benchmarks.study import disk_gb, seconds_by_rule
+from boundsort.jobs import receipts
+from boundsort.launch.prepare import prepare
+from boundsort.study.loading import load_study
+
+# Memory peaks in a fit's first trees or first epoch, so these cut its length and not its width.
+SHORT_GRIDS = {
+    "rf": {"max_features": 10, "n_estimators": 10},
+    "xgb": {"n_estimators": 5},
+    "nn": {"epochs": 1},
+}
+
+
+class Bench:
+    def __init__(self, folder: Path, options: argparse.Namespace) -> None:
+        self.options, self.file, self.results = options, folder / "study.yaml", folder / "results"
+
+    def write(self, wide: bool = False, **settings: Any) -> None:
+        panel = {"layout": "simulated", "stocks": self.options.stocks, "characteristics": 94}
+        panel |= {"industries": 74, "first_year": 1967, "last_year": 2016, "macro": wide}
+        study = {"results": str(self.results), "device": self.options.device, "panel": panel}
+        study |= {"industry_dummies": wide, "window": {"last_test_year": 2016}}
+        self.file.write_text(yaml.safe_dump(study | settings))
+
+    def time(self, label: str, *arguments: Any, fails: bool = False) -> None:
+        command = snakemake(self.file, *arguments, cores=self.options.cores)
+        cost = measure(command, self.file.with_suffix(".log"), fails=fails)
+        memory = f"{cost.peak_gb:5.2f} GB in all, {cost.largest_gb:5.2f} GB in one process"
+        print(f"{label:<44} {cost.seconds:7.1f} s, {memory}", flush=True)
+
+    def show_rules(self) -> None:
+        print(seconds_by_rule(self.results), f"{disk_gb(self.results):.2f} GB on disk", sep="\n")
+
+    def linear(self) -> None:
+        self.write(wide=True, models=["enet", "pcr", "pls"])
+        self.time("three linear models, 920 features")
+        self.show_rules()
+
+    def after_fits(self) -> None:
+        """A CPU needs days for the ten models' fits, so copies of pls's stand in for them."""
+        self.write(models=["pls"])
+        self.time("reading the data", "check")
+        self.time("fits of pls", "fits")
+        self.write()
+        for job in prepare(load_study([self.file], {})).jobs.values():
+            if job.action == "fit" and (model := job.arguments["model"]) != "pls":
+                for output in job.outputs:
+                    (self.results / output).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(self.results / output.replace(model, "pls"), self.results / output)
+                receipts.write(self.results, job.name, key=job.key, outputs=job.outputs, seconds=0)
+        self.time("everything after the fits of ten models")
+        self.show_rules()
+        self.time("a no-op")
+        self.time("a dry run of everything", "-n", "--config", "seed=1")
+        self.time("a mistake in the study", "--config", "sead=1", fails=True)
+
+    def memory(self) -> None:
+        for wide, features in ((False, 94), (True, 920)):
+            self.write(wide, grids=SHORT_GRIDS)
+            self.time(f"reading the data, {features} features", "check")
+            for model in ("enet", "rf", "xgb", "nn5"):
+                target = self.results / f"forecasts/{model}/2016.parquet"
+                self.time(f"a point fit of {model}, {features} features", target)
+
+    def year(self) -> None:
+        self.write(window={"first_test_year": 2016, "last_test_year": 2016})
+        self.time("reading the data", "check")
+        self.time("one test year of ten models", "fits")
+        self.show_rules()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("cases", nargs="+", choices=["linear", "after-fits", "memory", "year"])
+    parser.add_argument("--stocks", type=int, default=5500, help="in a month")
+    parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--keep", type=Path, help="a folder to keep each case's results in")
+    options = parser.parse_args()
+    for case in options.cases:
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = (options.keep or Path(temporary)) / case
+            folder.mkdir(parents=True)
+            getattr(Bench(folder, options), case.replace("-", "_"))()
+
+
+if __name__ == "__main__":
+    main()
