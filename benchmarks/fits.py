@@ -11,56 +11,22 @@ and the test years given. The peer uses a GPU for its networks alone.
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
-import threading
-import time
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 import yaml
 from tabulate import tabulate
 
 from benchmarks.fit_cases import CASES, write_case
+from benchmarks.measure import ROOT, measure, snakemake
 from boundsort.study.models import MODELS, Grids
 from boundsort.study.settings import Window
 
-ROOT = Path(__file__).resolve().parents[1]
 KEYS = ["id", "month"]
-
-
-class Cost(NamedTuple):
-    seconds: float
-    peak_gb: float
-
-
-def measure(command: list[Any], environment: dict[str, str], log: Path) -> Cost:
-    """Wall time, and the peak memory of the process and all its descendants."""
-    peak, finished = 0, threading.Event()
-
-    def watch() -> None:
-        nonlocal peak
-        while not finished.wait(0.25):
-            with suppress(psutil.Error):  # a process may end while it is being read
-                tree = [process, *process.children(recursive=True)]
-                # The proportional size, where there is one, counts shared pages once.
-                sizes = (member.memory_full_info() for member in tree)
-                peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
-
-    started = time.perf_counter()
-    with log.open("w") as output:
-        process = psutil.Popen(command, env=environment, stdout=output, stderr=subprocess.STDOUT)
-        threading.Thread(target=watch, daemon=True).start()
-        status = process.wait()
-    finished.set()
-    if status:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{log.read_text()[-3000:]}")
-    return Cost(time.perf_counter() - started, peak / 1e9)
 
 
 def read_outputs(results: Path, model: str, year: int) -> pd.DataFrame:
@@ -145,15 +111,14 @@ def compare(name: str, options: argparse.Namespace, folder: Path) -> None:
     environment = {key: value for key, value in os.environ.items() if "NUM_THREADS" not in key}
     if options.device == "cpu":
         environment["CUDA_VISIBLE_DEVICES"] = ""
-    snakemake = [sys.executable, "-m", "snakemake", "fits", "--snakefile", ROOT / "Snakefile"]
-    snakemake += ["--cores", str(options.cores), "--configfile", study_file]
-    our_cost = measure(snakemake, environment, folder / "boundsort.log")
+    command = snakemake(study_file, "fits", cores=options.cores)
+    our_cost = measure(command, folder / "boundsort.log", environment)
     peers = [folder / f"peer{seed}" for seed in range(options.peer_seeds)]
     peer_cost, *_ = [
         measure(
             [sys.executable, ROOT / "benchmarks" / "peer.py", study_file, out],
-            environment | {"PEER_SEED": str(seed)},
             out.with_suffix(".log"),
+            environment | {"PEER_SEED": str(seed)},
         )
         for seed, out in enumerate(peers)
     ]
@@ -162,8 +127,8 @@ def compare(name: str, options: argparse.Namespace, folder: Path) -> None:
     print(
         f"\n{name}: test years {years[0]} to {years[-1]}, {options.cores} cores, {options.device}\n"
     )
-    costs = [["boundsort", *our_cost], ["peer", *peer_cost]]
-    costs.append(["peer / boundsort", *np.divide(peer_cost, our_cost)])
+    costs = [["boundsort", *our_cost[:2]], ["peer", *peer_cost[:2]]]
+    costs.append(["peer / boundsort", *np.divide(peer_cost, our_cost)[:2]])
     print(tabulate(costs, ["", "seconds", "peak GB"], floatfmt=".2f"), end="\n\n")
     rows = [accuracy(model, years, ours, peers, truth) for model in study["models"]]
     print(tabulate(rows, "keys", disable_numparse=True), flush=True)

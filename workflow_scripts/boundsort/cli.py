@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from boundsort import __version__
@@ -36,7 +37,7 @@ def init(file: Path, example: str) -> None:
 
 def run(arguments: list[str]) -> None:
     folder = workflow_folder()
-    for index, (flag, name) in enumerate(zip(arguments, arguments[1:], strict=False), start=1):
+    for index, (flag, name) in enumerate(pairwise(arguments), start=1):
         shipped = folder / "profiles" / name.removeprefix("profiles/")
         if flag == "--profile" and shipped.is_dir() and not Path(name).exists():
             arguments[index] = str(shipped)

@@ -50,7 +50,7 @@ def example_bands(run: Run) -> pd.DataFrame:
     tested = panel.rows(january(run.years[0]), january(run.years[-1] + 1) - 1)
     if study.example_stock is None:
         forecast = np.isfinite(sum(panel.outside.values(), np.zeros(len(panel.stock)))[tested])
-        stock = np.bincount(panel.stock[tested], forecast).argmax()
+        stock = int(np.bincount(panel.stock[tested], forecast).argmax())
     else:
         stock = list(map(str, panel.ids)).index(study.example_stock)
     own = panel.stock == stock

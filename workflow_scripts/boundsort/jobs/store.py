@@ -1,7 +1,6 @@
 """The panel on disk: one array to a file, so that jobs map it and share its pages."""
 
 import json
-from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -46,10 +45,8 @@ def _load(folder: Path, entry: dict[str, Any]) -> Any:
 
 
 def save(folder: Path, panel: Panel, market: Market, moments: np.ndarray) -> None:
-    index = {"moments": _save(folder, "moments", moments)}
-    for name, record in {"panel": panel, "market": market}.items():
-        values = {field.name: getattr(record, field.name) for field in fields(record)}
-        index[name] = _save(folder, name, values)
+    parts = {"panel": vars(panel), "market": vars(market), "moments": moments}
+    index = {name: _save(folder, name, part) for name, part in parts.items()}
     (folder / "index.json").write_text(json.dumps(index))
 
 

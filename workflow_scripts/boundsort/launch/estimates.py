@@ -44,7 +44,7 @@ class Estimates:
         return MODELS[model].module if model in MODELS else "custom"
 
     def memory_mb(self, job: Job) -> int:
-        """The most that the job's worker holds, with the mapped panel that it shares with others."""
+        """The most that the job's worker holds, with the mapped panel that it shares."""
         if job.action == "fit":
             mapped = 4 * self.characteristics + 20
             libraries, per_row = {
@@ -111,8 +111,8 @@ class Estimates:
         largest = max(jobs, key=self.memory_mb, default=None)
         if largest and self.memory_mb(largest) > machine_memory_mb():
             yield (
-                f"{largest.name} needs about {self.memory_mb(largest) / 1024:.0f} GB of memory, and "
-                f"this machine has {machine_memory_mb() / 1024:.0f} GB. Use fewer features, a "
+                f"{largest.name} needs about {self.memory_mb(largest) / 1024:.0f} GB of memory, "
+                f"and this machine has {machine_memory_mb() / 1024:.0f} GB. Use fewer features, a "
                 "shorter window, or a cluster."
             )
 

@@ -44,7 +44,7 @@ class Session:
                 handler.addFilter(self.progress)
 
         # We use no path variables, and a study named <b> is not one.
-        Pathvars.apply = lambda self, path: path  # type: ignore[method-assign]
+        Pathvars.apply = lambda self, path: path
         # Snakemake settles how it will run only after reading the Snakefile, and has no hook there.
         build_dag = workflow._build_dag
 

@@ -15,7 +15,7 @@ def conflicts(study: Study) -> Iterator[str]:
     for model in study.models:
         if model not in known:
             nearest = get_close_matches(model.lower(), known, 1, cutoff=0)[0]
-            yield f"models: there is no {model!r}. Did you mean {nearest}? There are: {', '.join(known)}."
+            yield f"models: there is no {model!r}. Did you mean {nearest}? ({', '.join(known)})"
     if not study.all_models:
         yield "models: list at least one, or give `outside_forecasts`."
     for name in study.custom_models.keys() & study.outside_forecasts.keys():
@@ -41,7 +41,7 @@ def conflicts(study: Study) -> Iterator[str]:
             "volatility_index": study.volatility_index,
         }
         for key in filter(real.get, real):
-            yield f"{key}: a simulated panel has its own, and never mixes with real series. Remove it."
+            yield f"{key}: a simulated panel never mixes with real series. Remove this key."
 
 
 def missing_attributes(study: Study, attributes: list[str]) -> Iterator[str]:

@@ -98,6 +98,8 @@ class SimulatedPanel(PanelSettings):
     """Stocks in a month, on average."""
     characteristics: Count = 12
     """The number of characteristics."""
+    industries: Annotated[Count, Field(le=1000)] = 12
+    """The number of industries."""
     first_year: Year = 1984
     """The first year of rows."""
     last_year: Year = 2016
