@@ -1,10 +1,9 @@
-"""boundsort: sort stocks on the bounds round machine-learning forecasts of their returns.
-
-    snakemake --cores 2                          the simulated demo in config.yaml
-    snakemake --cores 2 --configfile my.yaml     your study
-
-The rules say what is made. workflow_scripts/boundsort/jobs/plan.py says what each job depends on.
-"""
+# boundsort: sort stocks on the bounds round machine-learning forecasts of their returns.
+#
+#     snakemake --cores 2                          the simulated demo in config.yaml
+#     snakemake --cores 2 --configfile my.yaml     your study
+#
+# The rules say what is made. workflow_scripts/boundsort/jobs/plan.py says what each job depends on.
 
 import sys
 from pathlib import Path
