@@ -26,5 +26,10 @@ def test_init_never_overwrites(tmp_path):
 
 def test_run_finds_the_workflow_and_its_profiles(tmp_path):
     Project.new(tmp_path)
-    arguments = ["run", "-n", "--profile", "generic", "--configfile", "study.yaml"]
+    arguments = ["run", "-n", "--profile", "generic", "--configfile", "study.yaml", "fits"]
     assert "rule fold_fit" in boundsort(*arguments, folder=tmp_path).stdout
+
+
+def test_a_slip_in_the_yaml_is_located(tmp_path):
+    (tmp_path / "study.yaml").write_text("seed: 1\nwindow:\n\tfolds: 3\n")
+    assert "line 3" in boundsort("run", "--configfile", "study.yaml", folder=tmp_path).stderr

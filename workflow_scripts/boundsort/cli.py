@@ -3,8 +3,9 @@
 import argparse
 import os
 import sys
-from itertools import pairwise
 from pathlib import Path
+
+import yaml
 
 from boundsort import __version__
 
@@ -35,14 +36,33 @@ def init(file: Path, example: str) -> None:
     print(f"Wrote {file}. Edit it, then: boundsort run check --cores 1 --configfile '{file}'")
 
 
+def check_syntax(study: Path) -> None:
+    """Snakemake reads the file before we can, and would not say where it is at fault."""
+    try:
+        with study.open("rb") as file:
+            yaml.compose(file, yaml.SafeLoader)
+    except OSError as error:
+        sys.exit(f"Cannot read {study}: {error.strerror}. `boundsort init` writes a study file.")
+    except yaml.YAMLError as error:
+        sys.exit(f"{study} must be YAML, saved as UTF-8 and indented with spaces:\n{error}")
+
+
 def run(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="boundsort run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", type=Path)
+    parser.add_argument("--profile", action="append", default=[])
+    ours, others = parser.parse_known_args(arguments)
     folder = workflow_folder()
-    for index, (flag, name) in enumerate(pairwise(arguments), start=1):
-        shipped = folder / "profiles" / name.removeprefix("profiles/")
-        if flag == "--profile" and shipped.is_dir() and not Path(name).exists():
-            arguments[index] = str(shipped)
-    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(folder / "Snakefile")]
-    os.execv(sys.executable, [*snakemake, *arguments])
+    # Joined by "=", or Snakemake would take a target that follows for one more file.
+    options = [f"--snakefile={folder / 'Snakefile'}"]
+    if ours.configfile:
+        check_syntax(ours.configfile)
+        options.append(f"--configfile={ours.configfile}")
+    for profile in ours.profile:
+        shipped = folder / "profiles" / profile.removeprefix("profiles/")
+        use_ours = shipped.is_dir() and not Path(profile).exists()
+        options.append(f"--profile={shipped if use_ours else profile}")
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *options, *others])
 
 
 def main() -> None:
