@@ -158,3 +158,11 @@ def test_a_screen_that_nothing_passes_gives_empty_legs():
 def test_settings_that_the_panel_cannot_meet_are_refused():
     with pytest.raises(InputError, match="market_cap"):
         sort([1, 2], weighting="value")
+
+
+def test_weights_still_drift_once_the_risk_free_rate_has_ended():
+    forecast, realized = [[1, 2, 3, 4]] * 2, [0, 0, 0.2, -0.2]
+    _, series = sort(forecast, realized, rf=nan, bins=2)
+    assert series.traded.tolist() == approx([2, 0.2])
+    assert series.traded_long.tolist() == approx([1, 0.2])
+    assert series.long_only.isna().all()

@@ -24,7 +24,8 @@ def traded(universe: Universe, rf: np.ndarray, long: Leg, short: Leg | None = No
 
 def _drifted(universe: Universe, rf: np.ndarray, leg: Leg) -> np.ndarray:
     """Weights at the month's end: grown by total returns, and rescaled to sum to one."""
-    growth = 1 + universe.earned[leg.row] + rf[leg.cell]
+    # Excess returns can outlast the risk-free rate. They then stand in for total returns.
+    growth = 1 + universe.earned[leg.row] + np.nan_to_num(rf)[leg.cell]
     value = leg.weight * np.where(growth > WORTHLESS, growth, 0)
     total = leg.total(value)
     return value / np.where(total > 0, total, 1)[leg.cell]
