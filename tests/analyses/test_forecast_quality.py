@@ -41,7 +41,8 @@ def test_rank_correlations_and_losses_equal_scipy_and_pandas():
     _, (t_stat,) = plain_regression(correlations, np.empty((len(months), 0)), 6)
     assert result.rank_correlation_t == pytest.approx(t_stat)
     expected = [(rows.month.iloc[0], ((rows.r - rows.f) ** 2).mean()) for rows in months]
-    np.testing.assert_allclose(quality.monthly_loss(backtest, STUDY), expected)
+    losses = quality.monthly_loss(backtest, STUDY)
+    np.testing.assert_allclose(np.c_[losses.month, losses.loss / losses.stocks], expected)
 
 
 def test_deciles_rank_every_stock_and_average_those_with_a_return():
@@ -78,7 +79,7 @@ def test_diebold_mariano_compares_the_months_that_both_models_have():
     losses = pd.concat(
         pd.DataFrame({"model": model, "month": range(60 - len(values), 60), "loss": values})
         for model, values in {"xgb": worse, "enet": loss, "pcr": loss * (1 + 1e-15)}.items()
-    )
+    ).assign(group=0, stocks=1)
     table = quality.diebold_mariano(losses, STUDY).set_index(["model", "rival"])
     _, (t_stat,) = plain_regression(worse - loss[12:], np.empty((48, 0)), 6)
     assert t_stat > 0
@@ -86,3 +87,26 @@ def test_diebold_mariano_compares_the_months_that_both_models_have():
     assert table.statistic["xgb", "enet"] == pytest.approx(-t_stat)
     assert table.loc["enet", "pcr"].isna().all()
     assert quality.diebold_mariano(losses, make_study(models=["enet"])).shape == (0, 4)
+
+
+def test_diebold_mariano_compares_the_stocks_that_both_models_have():
+    """Forecasting only the calm stocks must not pass for forecasting well."""
+    whole = make_backtest()
+    panel = whole.panel
+    calm = pd.Series(panel.realized).groupby(panel.stock).transform("std").to_numpy() < 0.12
+    outside = {"pcr": np.where(calm, 0.0, np.nan), "xgb": np.where(panel.nyse, 0.01, np.nan)}
+    whole = replace(whole, panel=replace(panel, outside=outside))
+    forecasts = {"enet": whole.forecast} | {name: f[whole.rows] for name, f in outside.items()}
+    losses = []
+    for model, forecast in forecasts.items():
+        given = ~np.isnan(forecast)
+        backtest = replace(whole, rows=whole.rows[given], forecast=forecast[given])
+        losses.append(quality.monthly_loss(backtest, STUDY).assign(model=model))
+
+    table = quality.diebold_mariano(pd.concat(losses), STUDY)
+    assert len(table) == 6
+    errors = pd.DataFrame(forecasts).sub(whole.realized, axis=0) ** 2
+    for row in table.itertuples():
+        saved = (errors[row.rival] - errors[row.model]).groupby(whole.month).mean().dropna()
+        _, (t_stat,) = plain_regression(saved.to_numpy(), np.empty((len(saved), 0)), 6)
+        assert row.statistic == pytest.approx(t_stat)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from boundsort.analyses.backtest import Backtest
 from boundsort.analyses.statistics import mean
-from boundsort.months import january, year_of
 from boundsort.study.settings import Study, level_name
 
 SHORT_POOL = 20  # up to this size, a pool's 5% statistic is its minimum
@@ -30,12 +29,9 @@ def coverage(backtest: Backtest, study: Study) -> pd.DataFrame:
 
 def pool_sizes(backtest: Backtest, study: Study) -> pd.DataFrame:
     """The size of the pools behind each test year's stock-months. Short ones include empty ones."""
-    years = range(year_of(backtest.month[0]), year_of(backtest.month[-1]) + 1)
-    by_year = np.split(
-        backtest.pool_size, backtest.month.searchsorted([january(y) for y in years[1:]])
-    )
     table = []
-    for year, sizes in zip(years, by_year, strict=True):
+    for year, rows in backtest.years():
+        sizes = backtest.pool_size[rows]
         if len(sizes) == 0:  # outside forecasts may skip a year
             continue
         spread = np.percentile(sizes, [50, 10, 90])

@@ -18,7 +18,7 @@ def forecast_quality(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Out-of-sample R² against a forecast of zero, and the mean monthly rank correlation."""
     squared_errors = squared_returns = 0.0
     stock_months, correlations = 0, []
-    for _, forecast, realized in _each_month(backtest):
+    for forecast, realized in _each_month(backtest):
         known = ~np.isnan(realized)
         forecast, realized = forecast[known], realized[known]
         squared_errors += np.sum((realized - forecast) ** 2)
@@ -37,7 +37,7 @@ def forecast_quality(backtest: Backtest, study: Study) -> pd.DataFrame:
 def decile_returns(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Each decile's mean forecast and return, averaged over months. Decile 10 is the highest."""
     table = []
-    for _, forecast, realized in _each_month(backtest):
+    for forecast, realized in _each_month(backtest):
         # All stocks are ranked: who would have a return was not known when they were sorted.
         known = ~np.isnan(realized)
         values = np.array([forecast[known], realized[known]])
@@ -49,34 +49,41 @@ def decile_returns(backtest: Backtest, study: Study) -> pd.DataFrame:
 
 
 def monthly_loss(backtest: Backtest, study: Study) -> pd.DataFrame:
-    """Each month's mean squared forecast error."""
-    table = [
-        (month, statistics.mean((realized - forecast) ** 2))
-        for month, forecast, realized in _each_month(backtest)
-    ]
-    return pd.DataFrame(table, columns=["month", "loss"]).astype({"month": int, "loss": float})
+    """Each month's sum of squared errors and their count, by group of stocks.
+
+    Outside forecasts may cover only some stocks. A model has either all of a group or none of it.
+    """
+    group = np.zeros(len(backtest.panel.stock), int)
+    for forecast in backtest.panel.outside.values():
+        group = pd.factorize(2 * group + np.isfinite(forecast))[0]
+    loss = (backtest.realized - backtest.forecast) ** 2
+    rows = pd.DataFrame({"month": backtest.month, "group": group[backtest.rows], "loss": loss})
+    return (
+        rows.dropna().groupby(["month", "group"]).loss.agg(loss="sum", stocks="size").reset_index()
+    )
 
 
 def diebold_mariano(losses: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """Each model against each rival, over the months that both have. Positive: it is better."""
-    loss = losses.pivot(index="month", columns="model", values="loss")
-    loss = loss.reindex(columns=study.all_models)
+    """Each model against each rival, on the stock-months that both have. Positive: it is better."""
+    own = {m: losses[losses.model == m].set_index(["month", "group"]) for m in study.all_models}
     table = []
     for model, rival in permutations(study.all_models, 2):
-        statistic = statistics.t_stat(loss[rival] - loss[model], study.newey_west_lags)
+        both = own[model].assign(saved=own[rival].loss - own[model].loss).dropna()
+        monthly = both.groupby("month")[["saved", "stocks"]].sum()
+        statistic = statistics.t_stat(monthly.saved / monthly.stocks, study.newey_west_lags)
         two_normal_tails = math.erfc(abs(statistic) / math.sqrt(2))
         table.append((model, rival, statistic, two_normal_tails))
     return pd.DataFrame(table, columns=["model", "rival", "statistic", "p_value"])
 
 
-def _each_month(backtest: Backtest) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+def _each_month(backtest: Backtest) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The forecasts and returns of each month that has any return."""
-    months, firsts = np.unique(backtest.month, return_index=True)
+    firsts = np.unique(backtest.month, return_index=True)[1]
     forecasts = np.split(backtest.forecast, firsts)[1:]
     returns = np.split(backtest.realized, firsts)[1:]
-    for month, forecast, realized in zip(months.tolist(), forecasts, returns, strict=True):
+    for forecast, realized in zip(forecasts, returns, strict=True):
         if not np.isnan(realized).all():
-            yield month, forecast, realized
+            yield forecast, realized
 
 
 def _rank_correlation(forecast: np.ndarray, realized: np.ndarray) -> float:
