@@ -167,3 +167,12 @@ def test_bad_input_gets_a_plain_error(bounds, call, message):
 def test_a_high_level_warns():
     with pytest.warns(UserWarning, match="low quantiles"):
         api.forward_half_widths(DATA, level=0.95)
+
+
+@pytest.mark.parametrize("month", ["2020-01", "2020-02"])
+def test_a_month_with_no_return_is_not_taken_to_have_earned_zero(month):
+    months = ["2020-01", "2020-02", "2020-03"]
+    bounds = pd.DataFrame({"id": [1, 2] * 3, "month": np.repeat(months, 2), "forecast": [0, 1] * 3})
+    bounds["realized"] = np.where(bounds.month == month, np.nan, 0.01)
+    with pytest.raises(InputError, match=f"no return at all for {month}"):
+        api.sort(bounds, rule="point", bins=2)

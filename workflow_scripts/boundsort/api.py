@@ -118,6 +118,11 @@ def sort(
     legs = form_legs(universe, forecast, width[universe.kept], rule == "cautious")
 
     evaluated = np.arange(month[0], month[~np.isnan(realized)].max(initial=month[0] - 1) + 1)
+    if len(unearned := np.setdiff1d(evaluated, month[~np.isnan(realized)])):
+        raise InputError(
+            f"`bounds.realized` has no return at all for {name_months(unearned)}. "
+            "Only the last months may lack them."
+        )
     series = returns.series(universe, *legs, _market(market, panel, evaluated), settings.cost_bps)
     positions = returns.positions(universe, *legs).drop(columns="stock")
     positions.insert(0, "id", table["id"].array.take(universe.kept[positions.index]))
