@@ -57,7 +57,7 @@ def test_returns_that_follow_another_months_market(tmp_path, timing, warned):
 
 @pytest.mark.parametrize(("dated_by", "warned"), [("month_before", False), ("holding_month", True)])
 def test_outside_forecasts_that_know_the_return(tmp_path, dated_by, warned):
-    table = stock_table()
+    table = stock_table(months=15)
     path = save(tmp_path, table.rename(columns={"ret": "forecast"}), "outside.csv")
     outside = {"last": {"path": path, "dated_by": dated_by}}
     summary = read(tmp_path, table, outside_forecasts=outside)[2]

@@ -112,8 +112,8 @@ def gkx_study(tmp_path, waive=(), **panel):
     )
     datashare = write(
         tmp_path / "datashare.csv",
-        "DATE,permno,mvel1,bm,agr,RET,sic2",
-        *[f"19920228,{permno},1000,0.5,-0.1,0.9,28" for permno in (1, 2, 3, 4)],
+        "DATE,permno,mvel1,bm,agr,RET,prc,SHROUT,mve0,sic2",
+        *[f"19920228,{permno},1000,0.5,-0.1,0.9,19,100,1900,28" for permno in (1, 2, 3, 4)],
     )
     panel = {"path": datashare, "crsp": {"path": stock_file, "waive": list(waive)}} | panel
     return Study(results=tmp_path, panel={"layout": "gkx"} | panel)
@@ -144,7 +144,7 @@ def test_gkx_features(tmp_path):
     with pytest.raises(InputError) as error:
         gkx.read(gkx_study(tmp_path, features=["ret", "mvell"]))
     assert "RET cannot be a feature" in str(error.value)
-    assert "Did you mean mvel1?" in str(error.value)
+    assert "Did you mean 'mvel1'?" in str(error.value)
 
 
 def test_files_with_no_stock_in_common(tmp_path):
@@ -155,7 +155,7 @@ def test_files_with_no_stock_in_common(tmp_path):
 
 def test_faults_in_both_files_are_named_together(tmp_path):
     bare = write(tmp_path / "bare.csv", "permno,date,ret", "1,19920131,0.1")
-    with pytest.raises(InputError, match=r"(?s)DLRET.*no nothing"):
+    with pytest.raises(InputError, match=r"(?s)DLRET.*'nothing'"):
         osap.read(gkx_study(tmp_path, layout="osap", crsp=bare, exclude="nothing"))
 
 

@@ -58,6 +58,7 @@ def test_nothing_in_a_month_depends_on_later_rows(tmp_path, table):
 def test_ranking_in_groups_changes_nothing(tmp_path, table, monkeypatch):
     panel, _, summary = read(tmp_path, table)
     monkeypatch.setattr(assemble, "GROUP_BYTES", 500)
+    monkeypatch.setattr(assemble, "JOIN_ROWS", 7)
     grouped, _, grouped_summary = read(tmp_path, table)
     assert_same_panel(grouped, panel)
     assert grouped_summary == summary
@@ -192,15 +193,3 @@ def test_all_causes_are_named_at_once(tmp_path, table):
     message = refusal(tmp_path, table, factors=factors)
     for cause in ["'big'", "percent", "more than one row", "no stocks", "leak", "for 1992-03"]:
         assert cause in message
-
-
-def test_outside_forecasts_join_by_stock_and_holding_month(tmp_path, table):
-    table["id"] = table.id.str[1:].astype(int)
-    path = save(tmp_path, "id,date,forecast\n001,1992-01,0.5\n777,1992-01,0.1\n", "outside.csv")
-    outside = {"mine": {"path": path, "dated_by": "month_before"}}
-    panel, _, summary = read(tmp_path, table, outside_forecasts=outside)
-    (row,) = np.flatnonzero(panel.outside["mine"] == 0.5)
-    assert (panel.ids[panel.stock[row]], panel.month[row]) == (1, JANUARY + 1)
-    assert summary.outside_spans == {"mine": (JANUARY + 1, JANUARY + 1)}
-    assert "1 of the 2 outside forecasts" in summary.notes[0]
-    assert "None of the outside" in refusal(tmp_path, stock_table(), outside_forecasts=outside)

@@ -14,7 +14,8 @@ from boundsort.data.source import Source
 from boundsort.data.summary import Pairing
 from boundsort.study.settings import Study
 
-GROUP_BYTES = 1_500_000_000  # of raw features, ranked together
+GROUP_BYTES = 500_000_000  # of raw features, ranked together
+JOIN_ROWS = 2**16
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,10 @@ def _usable_features(
     ignored = dict(sorted(ignored.items(), key=lambda item: item[0].casefold()))
     if not names:
         reasons = "; ".join(f"{name}: {reason}" for name, reason in list(ignored.items())[:10])
-        problems.add(f"The panel has no features. Left out: {reasons or 'nothing'}.")
+        problems.add(
+            f"The panel has no features. Left out: {reasons or 'nothing'}. "
+            "Name yours under `panel.features`."
+        )
     return names, ignored
 
 
@@ -149,7 +153,20 @@ def _rank_features(
     raw = source.characteristics
     groups = np.array_split(names, sum(raw[name].nbytes for name in names) // GROUP_BYTES + 1)
     parts = [rank_by_month([raw.pop(n) for n in g], rows, month, returns) for g in groups if len(g)]
-    return parts[0] if len(parts) == 1 else Ranked(*map(np.hstack, zip(*parts, strict=True)))
+    if len(parts) == 1:
+        return parts[0]
+    values, *statistics = zip(*parts, strict=True)
+    return Ranked(_side_by_side(values), *map(np.hstack, statistics))
+
+
+def _side_by_side(parts: tuple[np.ndarray, ...]) -> np.ndarray:
+    """`np.hstack` in half the memory: the parts shrink from their ends as they are copied."""
+    joined = np.empty((len(parts[0]), sum(part.shape[1] for part in parts)), parts[0].dtype)
+    for start in reversed(range(0, len(joined), JOIN_ROWS)):
+        joined[start : start + JOIN_ROWS] = np.hstack([part[start:] for part in parts])
+        for part in parts:
+            part.resize((start, part.shape[1]), refcheck=False)
+    return joined
 
 
 def _regressor_columns(source: Source, study: Study, problems: Problems) -> dict[str, str]:

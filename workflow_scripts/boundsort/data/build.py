@@ -7,16 +7,14 @@ import numpy as np
 import pandas as pd
 
 from boundsort.data.assemble import assemble
-from boundsort.data.ids import locate
 from boundsort.data.layouts.simulated import simulate
 from boundsort.data.macro import read_macro
 from boundsort.data.market import complete_market, read_market_inputs
-from boundsort.data.outside import read_outside
+from boundsort.data.outside import on_panel, read_outside
 from boundsort.data.panel import Market, Panel
 from boundsort.data.problems import Problems
 from boundsort.data.summarise import summarise
 from boundsort.data.summary import Summary
-from boundsort.errors import InputError
 from boundsort.study.inputs import SimulatedPanel
 from boundsort.study.settings import Study
 
@@ -38,18 +36,20 @@ def read_study_data(study: Study) -> tuple[Panel, Market, Summary]:
                 macro = read_macro(study)
         with problems.collect():
             source = import_module(f"boundsort.data.layouts.{study.panel.layout}").read(study)
-    forecasts = {}
+    forecasts, outside = {}, {}
     for name, settings in study.outside_forecasts.items():
         with problems.collect():
             forecasts[name] = read_outside(settings)
     if source is not None:
         with problems.collect():
             assembled = assemble(source, inputs.rf, study)
-            panel = assembled.panel
-            outside = {name: _on_panel(name, frame, panel) for name, frame in forecasts.items()}
-            panel = replace(panel, outside=outside, macro=_by_holding_month(macro, panel))
+            for name, frame in forecasts.items():
+                with problems.collect():
+                    outside[name] = on_panel(name, frame, assembled.panel)
     problems.raise_any()
     assert source is not None
+    panel = assembled.panel
+    panel = replace(panel, outside=outside, macro=_by_holding_month(macro, panel))
 
     notes = source.notes + [
         f"{missed:,} of the {len(frame):,} outside forecasts {name} are for no row of the panel."
@@ -68,14 +68,3 @@ def _by_holding_month(macro: pd.DataFrame | None, panel: Panel) -> np.ndarray | 
     if macro is None:
         return None
     return macro.dropna().reindex(range(panel.month[0] - 1, panel.month[-1])).to_numpy(float)
-
-
-def _on_panel(name: str, forecasts: pd.DataFrame, panel: Panel) -> np.ndarray:
-    found = locate(panel.ids[panel.stock], panel.month, forecasts["id"], forecasts["month"])
-    values = np.append(forecasts["forecast"].to_numpy(float), np.nan)[found]
-    if np.isnan(values).all():
-        raise InputError(
-            f"None of the outside forecasts {name!r} is for a stock and month of the panel, whose "
-            f"ids look like {str(panel.ids[0])!r}. Check their ids and dates."
-        )
-    return values

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mode
 
@@ -25,6 +25,7 @@ class Contents:
     batches: Callable[[list[int]], Iterable[pa.RecordBatch]]  # the columns at these positions
     rows: int = 0  # an estimate, made without reading them; low for compressed text
     header_line: int = 0  # 0 where the file stores names and types apart from its rows
+    value_labels: dict[int, dict[int, str]] = field(default_factory=dict)  # by position
 
 
 def open_contents(path: Path, form: FileFormat) -> Contents:
@@ -80,7 +81,9 @@ def _feather(path: Path) -> Contents:
 
 def _stata(path: Path) -> Contents:
     with pd.read_stata(path, iterator=True) as file:
-        names = list(file.variable_labels())
+        names, sets = list(file.variable_labels()), file.value_labels()
+        # pandas has no public way to say which set of labels a column uses.
+        labels = {n: sets[name] for n, name in enumerate(file._lbllist) if name in sets}
 
     def batches(positions: list[int]) -> Iterator[pa.RecordBatch]:
         chosen = [names[position] for position in positions]
@@ -90,7 +93,7 @@ def _stata(path: Path) -> Contents:
             for frame in file:
                 yield pa.RecordBatch.from_pandas(frame, preserve_index=False)
 
-    return Contents(names, batches)
+    return Contents(names, batches, value_labels=labels)
 
 
 def _header_line(rows: list[list[str]], form: FileFormat) -> int:

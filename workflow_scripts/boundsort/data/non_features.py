@@ -8,7 +8,7 @@ from boundsort.data.numbers import NumberColumn
 
 UNNAMED = re.compile(r"unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")
 PANDAS_INDEX = {"index", "level_0"}  # repeats where frames were stacked
-R_ROW_NAMES = {"x", "x.1", "v1", "rownames"}
+R_ROW_NAMES = {"X", "X.1", "V1", "rownames"}  # as R writes them: `x` is as likely a feature
 FEWEST_ROW_NUMBERS = 20  # fewer distinct whole numbers are as likely to be a score
 
 
@@ -17,7 +17,7 @@ def why_no_feature(name: str, column: NumberColumn) -> str | None:
         return "it has no name, like the row numbers that pandas and R write"
     if column.is_text:
         return f"it holds text, such as {next(iter(column.stray_rows))[:40]!r}"
-    return "it numbers the rows" if _numbers_rows(name.casefold(), column.values) else None
+    return "it numbers the rows" if _numbers_rows(name, column.values) else None
 
 
 def _numbers_rows(name: str, values: np.ndarray) -> bool:
@@ -28,4 +28,6 @@ def _numbers_rows(name: str, values: np.ndarray) -> bool:
         return False
     one_a_row = len(distinct) > 0.9 * len(values)  # some rows may be repeated, or empty
     counts_up = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
-    return name in PANDAS_INDEX or (one_a_row and (counts_up or name in R_ROW_NAMES))
+    # A subset keeps R's row names. Far larger numbers are others, such as the volume of ticker X.
+    from_r = name in R_ROW_NAMES and distinct[-1] < 100 * len(values)
+    return name.casefold() in PANDAS_INDEX or (one_a_row and (counts_up or from_r))

@@ -43,7 +43,7 @@ def decimal_mark(columns: Iterable[pa.Array]) -> str | None:
     return "," if commas > points else "." if points else None
 
 
-def _allocate(size: int, dtype: np.dtype) -> np.ndarray:
+def allocate(size: int, dtype: np.dtype) -> np.ndarray:
     """Memory that costs nothing until it is written, and that the system gets back when freed."""
     return np.frombuffer(mmap.mmap(-1, size * dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
 
@@ -85,7 +85,7 @@ class NumberColumn:
         # One array that grows: a list of pieces would need twice the memory when joined.
         end, dtype = self._rows + len(values), np.result_type(self._values, values)
         if end > len(self._values) or dtype != self._values.dtype:
-            earlier, self._values = self.values, _allocate(max(2 * end, self._room), dtype)
+            earlier, self._values = self.values, allocate(max(2 * end, self._room), dtype)
             self._values[: self._rows] = earlier
         self._values[self._rows : end] = values
         self._rows = end

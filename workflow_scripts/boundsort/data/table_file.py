@@ -53,6 +53,10 @@ class TableFile:
         """The column's name as the file writes it."""
         return self.columns[self._position(name)]
 
+    def value_labels(self, name: str) -> dict[int, str]:
+        """The text that Stata shows for a column's whole numbers, as after `encode`."""
+        return self._contents.value_labels.get(self._position(name), {})
+
     def read(
         self,
         date: str,
@@ -123,14 +127,16 @@ class TableFile:
     def require(self, names: Iterable[str]) -> None:
         """Stop unless the file has each of these columns, once."""
         problems, names = Problems(), list(names)
+        if self._contents.header_line and len(names) > 1 and not any(map(self.has, names)):
+            raise InputError(
+                f"{self.path} has none of the columns {', '.join(names[:6])}. Line "
+                f"{self._contents.header_line} was taken for its header, with "
+                f"{self._some_columns()}. If that is wrong, set `header_line` or `separator` "
+                f"under `{self._setting}`."
+            )
         for name in names:
             with problems.collect():
                 self._position(name)
-        if self._contents.header_line and names and not any(map(self.has, names)):
-            problems.add(
-                f"Line {self._contents.header_line} of {self.path} was taken for its header. If "
-                f"that is wrong, set `header_line` or `separator` under `{self._setting}`."
-            )
         problems.raise_any()
 
     def _position(self, name: str) -> int:
@@ -143,9 +149,12 @@ class TableFile:
         if near := get_close_matches(folded, self._positions, 1):
             hint = f"Did you mean {self.columns[self._positions[near[0]][0]]!r}?"
         else:
-            shown = ", ".join(repr(column[:40]) for column in self.columns[:12])
-            hint = f"Its columns are {shown}{' and more' * (len(self.columns) > 12)}."
+            hint = f"Its columns are {self._some_columns()}."
         raise InputError(f"{self.path} has no column {name!r}. {hint}")
+
+    def _some_columns(self) -> str:
+        shown = ", ".join(repr(column[:40]) for column in self.columns[:12])
+        return shown + " and more" * (len(self.columns) > 12)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -14,6 +14,7 @@ from boundsort.study.settings import Study
 LEAK = 0.2  # real predictors have rank correlations near 0.1 or under
 # The median size of a monthly return is about 0.01 for bonds and 0.2 for the wildest assets.
 TOO_LARGE, TOO_SMALL = 0.5, 0.0015
+FEW_RETURNS = 30
 
 
 def different_repeats(
@@ -53,11 +54,17 @@ def missing_months(known_month: np.ndarray, return_month: np.ndarray) -> Iterato
         yield f"No stock has a return in {name_months(empty)}. Add those months' returns."
 
 
+def typical_size(returns: np.ndarray) -> float:
+    sizes = np.abs(returns[np.isfinite(returns) & (returns != 0)])
+    return float(np.median(sizes)) if sizes.size else np.nan
+
+
 def impossible_returns(source: Source, study: Study) -> Iterator[str]:
     frame = source.returns
     returns = frame["ret"].to_numpy(float)
-    sizes = np.abs(returns[np.isfinite(returns) & (returns != 0)])
-    typical = float(np.median(sizes)) if sizes.size else np.nan
+    typical = typical_size(returns)
+    # A few returns under 100% show nothing of their unit: they may all be delistings.
+    too_large = TOO_LARGE if np.isfinite(returns).sum() >= FEW_RETURNS else 1
     unit = getattr(study.panel, "return_unit", None)
 
     def show(wrong: np.ndarray) -> str:
@@ -67,7 +74,7 @@ def impossible_returns(source: Source, study: Study) -> Iterator[str]:
             f"(cases in all: {wrong.sum():,})"
         )
 
-    if typical > TOO_LARGE:
+    if typical > too_large:
         remedy = "set `panel.return_unit: percent`" if unit == "decimal" else "divide them by 100"
         yield (
             f"The typical monthly return is {typical:.0%} in size, so the returns seem to be in "

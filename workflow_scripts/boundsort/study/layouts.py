@@ -113,13 +113,15 @@ class ForecastColumns(Section):
     date: str = "date"
     """Any day of the month that `dated_by` names."""
     forecast: str = "forecast"
-    """The forecast of the excess return, as a decimal."""
+    """The forecast of the excess return."""
 
 
 class OutsideForecasts(DataFile):
     columns: ForecastColumns = ForecastColumns()
     dated_by: Literal["holding_month", "month_before"]
     """Whether a forecast is dated by the month that it predicts, or by the month before."""
+    return_unit: Literal["decimal", "percent"] = "decimal"
+    """Whether 1% is written 0.01 (`decimal`) or 1 (`percent`)."""
 
 
 def _table_by_default(panel: Any) -> Any:

@@ -15,6 +15,10 @@ from boundsort.study.reference import sections
 from boundsort.study.settings import Study
 
 
+def _is_blank(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.value and not node.style
+
+
 class TextLoader(yaml.SafeLoader):
     """Leaves every value as typed. YAML alone reads the id 001670 as 952, and NO as false."""
 
@@ -22,13 +26,19 @@ class TextLoader(yaml.SafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
+            line = key.start_mark.line + 1
             if str(key.value) in seen:
-                line = key.start_mark.line + 1
                 raise InputError(f"Line {line} sets `{key.value}` a second time. Keep one of them.")
+            # Between braces, YAML reads `bins:5`, or the 2 of `a: 1, 2`, as a key with no value.
+            if node.flow_style and _is_blank(value):
+                raise InputError(
+                    f"Line {line} has `{key.value}` with no value. Write `key: value`, with a "
+                    "space after the colon, and put a list in square brackets."
+                )
             seen.add(str(key.value))
         # A key with nothing under it, as when its block is commented out, keeps its default.
-        node.value = [pair for pair in node.value if pair[1].value != "" or pair[1].style]
+        node.value = [pair for pair in node.value if not _is_blank(pair[1])]
         return super().construct_mapping(node, deep)
 
 
@@ -40,7 +50,7 @@ def load_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Study:
     """Read the files, each overriding those before it, and then the command line's settings."""
     settings: dict[str, Any] = {"results": f"results/{files[0].stem}"}
     for file in files:
-        settings = _merged(settings, yaml.load(file.read_bytes(), TextLoader) or {})
+        settings = _merged(settings, _read(file))
     settings = _merged(settings, overrides)
     try:
         study = Study.model_validate(settings)
@@ -49,6 +59,20 @@ def load_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Study:
     if problems := list(conflicts(study)):
         raise InputError(*problems)
     return study
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        with file.open("rb") as stream:
+            settings = yaml.load(stream, TextLoader) or {}
+    except yaml.YAMLError as error:
+        raise InputError(
+            f"{file} is not valid YAML: {' '.join(str(error).split())}. Indent with spaces, and "
+            "put quotes around a value that starts with % or another symbol."
+        ) from None
+    if not isinstance(settings, dict):
+        raise InputError(f"{file} holds no settings. Write each as `key: value`.")
+    return settings
 
 
 def _merged(base: Any, update: Any) -> Any:

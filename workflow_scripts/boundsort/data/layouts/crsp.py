@@ -128,7 +128,7 @@ def _merge_repeats(table: pd.DataFrame, settings: CrspFile) -> pd.DataFrame:
         permno, month, column = disagree.idxmax()
         raise InputError(
             f"{settings.path} has rows for PERMNO {permno} in {month_name(month)} that differ in "
-            f"{column.upper()}. It must be CRSP's monthly file, with one return a month."
+            f"{column.upper()}. Give CRSP's monthly file, and keep one row where repeats disagree."
         )
     return pd.concat([table[~repeated], groups.first().reset_index()], ignore_index=True)
 

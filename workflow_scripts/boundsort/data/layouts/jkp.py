@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from boundsort.data.layouts.published import choose_columns
+from boundsort.data.layouts.published import choose_columns, screen
 from boundsort.data.problems import Problems
 from boundsort.data.source import Source
 from boundsort.data.table_file import Rows, TableFile
@@ -49,12 +49,9 @@ def read(study: Study) -> Source:
         strays=strays,
     )
 
-    keep, dropped = np.ones(len(rows.month), bool), {}
-    for flag in screens:
-        passes = rows.labels[flag].isin(["1", "true", "True", "TRUE"])
-        if failed := int((keep & ~passes).sum()):
-            dropped[f"{flag} is not 1"] = failed
-        keep &= passes
+    true = ["1", "true", "True", "TRUE"]
+    tests = {f"{flag} is not 1": rows.labels[flag].isin(true) for flag in screens}
+    keep, dropped = screen(len(rows.month), tests)
     if not keep.any():
         raise InputError(f"No row of {settings.path} passes panel.screens: {', '.join(screens)}.")
 

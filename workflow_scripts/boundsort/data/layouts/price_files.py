@@ -18,6 +18,9 @@ USUAL = {
     "volume": ["volume"],
     "close": ["close"],
 }
+# In a wide file, every column's name has one of these words or none has.
+FIELDS = ["close", "volume", "adj.?close|adjusted"]
+FROM_YFINANCE = 'From yfinance, save `download(..., auto_adjust=True)["Close"]` alone.'
 
 
 def read_prices(settings: PricesPanel) -> tuple[pd.DataFrame, list[str]]:
@@ -27,7 +30,7 @@ def read_prices(settings: PricesPanel) -> tuple[pd.DataFrame, list[str]]:
     if price and not id_:
         raise InputError(
             f"{settings.path} has prices in {price}, but no column of stocks under a usual name. "
-            "Name it in panel.columns.id."
+            f"Name it in panel.columns.id. {FROM_YFINANCE}"
         )
     if price and id_:
         return _read_long(file, settings, id_, price)
@@ -79,6 +82,14 @@ def _read_wide(
     date = _date_column(file, settings)
     stocks, strays = [name for name in file.columns if name != date], Problems()
     rows = file.read(date=date, maybe_numbers=stocks, strays=strays)
+    for field in FIELDS:
+        named = [name for name in rows.numbers if re.search(field, name, re.IGNORECASE)]
+        if 0 < len(named) < len(rows.numbers):
+            raise InputError(
+                f"{file.path} has {named[0]!r} among other kinds of column, so it is not a wide "
+                f"file of one {value} for each stock. If it is long, name its id and price in "
+                f"panel.columns. {FROM_YFINANCE}"
+            )
     if not rows.numbers or len(np.unique(rows.day)) < len(rows.day) / 2:
         raise InputError(
             f"{file.path} is not a wide file, with a row for each date and a column for each "

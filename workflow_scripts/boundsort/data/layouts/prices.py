@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.holiday import GoodFriday, USMemorialDay
 
+from boundsort.data.dates import months_of
 from boundsort.data.layouts import signals
 from boundsort.data.layouts.price_files import read_prices
 from boundsort.data.layouts.published import choose_columns
@@ -77,7 +78,7 @@ def _clean(
             f"{settings.path} has different rows for {ids[twice['id'].iloc[0]]} on "
             f"{twice['date'].iloc[0]:%Y-%m-%d}. Keep one row for each stock and date."
         )
-    days["month"] = days["date"].to_numpy().astype("datetime64[M]").astype(np.int32)
+    days["month"] = months_of(days["date"].to_numpy())
     dropped = {
         "no positive price": int((~usable).sum()),
         "an identical row repeated": int(usable.sum()) - len(days),

@@ -1,9 +1,11 @@
-"""Choosing the features of a layout whose columns are known in advance."""
+"""Choosing the features and rows of a layout whose columns are known in advance."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import NamedTuple
 
+import numpy as np
+
+from boundsort.data.validation import unknown_names
 from boundsort.errors import InputError
 from boundsort.study.layouts import PublishedPanel
 from boundsort.study.settings import Study
@@ -32,14 +34,10 @@ def choose_columns(
     panel = study.panel
     assert isinstance(panel, PublishedPanel)
     written = {name.casefold(): name for name in columns}
-    causes = []
+    causes: list[str] = []
 
     def find(names: Iterable[str], setting: str) -> list[str]:
-        for name in names:
-            if name.casefold() not in written:
-                near = get_close_matches(name.casefold(), written, n=1)
-                hint = f" Did you mean {written[near[0]]}?" if near else ""
-                causes.append(f"{setting}: this {study.panel.layout} panel has no {name}.{hint}")
+        causes.extend(unknown_names(dict.fromkeys(names, setting), list(written.values())))
         return [written[name.casefold()] for name in names if name.casefold() in written]
 
     listed = [] if panel.features == "all" else find(panel.features, "panel.features")
@@ -64,3 +62,13 @@ def choose_columns(
     own = {term: written[name] for term, name in regressors.items() if name in written}
     named = list(dict.fromkeys([*(n for n in listed if n not in ignored), *chosen, *own.values()]))
     return Choice([name for name in written.values() if name not in ignored], named, own, ignored)
+
+
+def screen(rows: int, tests: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str, int]]:
+    """Which rows pass every test, and the others counted under the first that they fail."""
+    keep, dropped = np.ones(rows, bool), {}
+    for reason, passes in tests.items():
+        if failed := int((keep & ~passes).sum()):
+            dropped[reason] = failed
+        keep &= passes
+    return keep, dropped

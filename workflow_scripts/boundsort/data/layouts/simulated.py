@@ -7,6 +7,7 @@ import pandas as pd
 
 from boundsort.data.ids import locate
 from boundsort.data.market import FACTORS, MarketInputs
+from boundsort.data.numbers import allocate
 from boundsort.data.panel import Panel
 from boundsort.data.problems import Problems
 from boundsort.data.source import Source
@@ -103,7 +104,7 @@ def _signal(x: np.ndarray, cycle: float) -> np.ndarray:
 
 def _stocks(
     settings: SimulatedPanel, economy: pd.DataFrame, rng: np.random.Generator
-) -> tuple[pd.DataFrame, np.ndarray]:
+) -> tuple[pd.DataFrame, list[np.ndarray]]:
     """Each listed stock's row at each month's end, with the return that it earns in the next.
 
     Stocks occupy a fixed number of places, which they leave and which new stocks take.
@@ -126,7 +127,9 @@ def _stocks(
     x, listed = draw(places), np.zeros(places, bool)
     ids, industry = np.zeros(places, np.int64), np.zeros(places, np.int64)
     traits = np.zeros((4, places))  # lasting: beta, volatility, price level and exchange
-    characteristics = np.empty((settings.characteristics, places * len(economy)), np.float32)
+    # Separate arrays, so that each is freed once it is ranked.
+    room = places * len(economy)
+    characteristics = [allocate(room, x.dtype) for _ in range(settings.characteristics)]
     frames, rows, next_id = [], 0, 10001
     entering = np.arange(places) < settings.stocks
     factors = economy[FACTORS["ff5"]].to_numpy()
@@ -158,7 +161,9 @@ def _stocks(
 
         seen = np.where(rng.random(x.shape, np.float32) < missing_share, np.nan, x)
         end = rows + int(listed.sum())
-        characteristics[:, rows:end], rows = seen[: settings.characteristics, listed], end
+        for column, values in zip(characteristics, seen, strict=False):
+            column[rows:end] = values[listed]
+        rows = end
         frame = {
             "id": ids,
             "month": np.full(places, month, np.int32),
@@ -173,4 +178,4 @@ def _stocks(
         listed = listed & ~leaving
         entering = ~listed & (rng.random(places) < ENTRY)
     columns = {name: np.concatenate([f.pop(name) for f in frames]) for name in list(frames[0])}
-    return pd.DataFrame(columns, copy=False), characteristics[:, :rows]
+    return pd.DataFrame(columns, copy=False), [column[:rows] for column in characteristics]

@@ -42,6 +42,9 @@ def read(study: Study) -> Source:
     )
 
     known = pd.DataFrame({"id": rows.id, "month": rows.month})
+    # The numbers behind Stata's labels are arbitrary: `encode` makes AMEX 1, which is CRSP's NYSE.
+    if labels := file.value_labels(roles["id"]):
+        known["id"] = known["id"].map(labels).fillna(known["id"].astype(str))
     earned = known["month"] + (settings.return_timing == "next_month")
     returns = pd.DataFrame({"id": known["id"], "month": earned, "ret": rows.numbers[roles["ret"]]})
     for role in ("market_cap", "price"):
@@ -51,7 +54,9 @@ def read(study: Study) -> Source:
     if "industry" in roles:
         known["industry"] = rows.labels[roles["industry"]]
     if "exchange" in roles:
-        known["nyse"] = _on_nyse(rows.labels[roles["exchange"]], settings, problems)
+        shown = {str(code): text for code, text in file.value_labels(roles["exchange"]).items()}
+        exchange = pd.Categorical(rows.labels[roles["exchange"]].map(lambda c: shown.get(c, c)))
+        known["nyse"] = _on_nyse(exchange, settings, problems)
 
     features = listed + [name for name in others if name not in rows.ignored]
     return Source(

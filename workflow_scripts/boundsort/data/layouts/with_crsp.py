@@ -5,7 +5,7 @@ import pandas as pd
 
 from boundsort.data.ids import locate
 from boundsort.data.layouts.crsp import Crsp, read_crsp
-from boundsort.data.layouts.published import choose_columns
+from boundsort.data.layouts.published import choose_columns, screen
 from boundsort.data.problems import Problems
 from boundsort.data.source import Source
 from boundsort.data.table_file import TableFile
@@ -13,13 +13,17 @@ from boundsort.errors import InputError
 from boundsort.study.layouts import CrspPanel
 from boundsort.study.settings import Study
 
-BARRED = {
+KEYS = {
     "permno": "the stock's id",
     "permco": "an identifier",
     "date": "the date",
     "yyyymm": "the date",
     "sic2": "the industry code",
-} | dict.fromkeys(["ret", "retx", "dlret", "mthret"], "a return; CRSP's file gives the target")
+}
+# Some copies of datashare.csv carry these. They are not lagged: `mve0` over `mvel1` is the return.
+CRSP_COLUMNS = """ret retx dlret dlstcd prc altprc shrout vol mve0 cfacpr shrcd exchcd siccd
+    mthret mthretx mthprc mthcap mthvol"""
+BARRED = KEYS | dict.fromkeys(CRSP_COLUMNS.split(), "a raw CRSP column, not a characteristic")
 SCREENED_OUT = {
     "share_codes": "not common stock in the month before",
     "exchange_codes": "not on the NYSE, AMEX or Nasdaq in the month before",
@@ -49,7 +53,7 @@ def read_with_crsp(study: Study, date: str, lag: int, regressors: dict[str, str]
 
     known = pd.DataFrame({"id": rows.id, "month": rows.month - lag})
     match = locate(rows.id, rows.month - lag, crsp.returns["id"], crsp.returns["month"])
-    keep, dropped = _screen(match, crsp)
+    keep, dropped = screen(len(match), _screens(match, crsp))
     if not (keep & (match >= 0)).any():
         raise InputError(
             f"No row of {settings.path} is a listed common stock in {settings.crsp.path} in the "
@@ -75,13 +79,7 @@ def read_with_crsp(study: Study, date: str, lag: int, regressors: dict[str, str]
     )
 
 
-def _screen(match: np.ndarray, crsp: Crsp) -> tuple[np.ndarray, dict[str, int]]:
-    """Judge each row by CRSP's row `match`, and count it under the first test that it fails."""
+def _screens(match: np.ndarray, crsp: Crsp) -> dict[str, np.ndarray]:
+    """Judge each row by CRSP's row `match`."""
     tests = {"no CRSP row in the month before": match >= 0} if crsp.passes else {}
-    tests |= {SCREENED_OUT[name]: passes[match] for name, passes in crsp.passes.items()}
-    keep, dropped = np.ones(len(match), bool), {}
-    for reason, passes in tests.items():
-        if failed := int((keep & ~passes).sum()):
-            dropped[reason] = failed
-        keep &= passes
-    return keep, dropped
+    return tests | {SCREENED_OUT[name]: passes[match] for name, passes in crsp.passes.items()}
