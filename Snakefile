@@ -32,7 +32,8 @@ wildcard_constraints:
 rule all:
     """The whole study, through to the report."""
     input:
-        session.paths(plan.jobs),
+        session.paths(plan.names(paths.LATEX, table=plan.tables)),
+        session.path(paths.REPORT),
 
 
 rule fits:

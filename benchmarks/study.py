@@ -47,9 +47,8 @@ def main() -> None:
         command = snakemake(options.study, "--config", f"results={results}", cores=options.cores)
         cost = measure(command, log)
         print(log.read_text(), seconds_by_rule(results), sep="\n")
-        print(
-            f"\n{cost.seconds:.0f} s, {cost.peak_gb:.2f} GB at peak, {disk_gb(results):.2f} GB on disk"
-        )
+        disk = disk_gb(results)
+        print(f"\n{cost.seconds:.0f} s, {cost.peak_gb:.2f} GB at peak, {disk:.2f} GB on disk")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ rule point_fit:
     wildcard_constraints:
         model=session.one_of(study.models),
     group:
-        lambda wildcards: wildcards.model
+        session.batch
     threads: 1
     resources:
         mem_mb=session.memory(paths.FORECASTS),
@@ -31,7 +31,7 @@ rule fold_fit:
     wildcard_constraints:
         model=session.one_of(study.models),
     group:
-        lambda wildcards: wildcards.model
+        session.batch
     threads: 1
     resources:
         mem_mb=session.memory(paths.RESIDUALS),

@@ -40,3 +40,8 @@ def test_factors_may_end_in_a_test_year_but_not_in_a_window(tmp_path):
 def test_a_window_that_the_data_cannot_fill(tmp_path):
     with pytest.raises(InputError, match="No test year is possible"):
         years(tmp_path, stock_table(months=48), train_years=20)
+
+
+def test_fewer_stocks_than_bins_is_said(tmp_path):
+    (warning,) = years(tmp_path, stock_table(stocks=9, months=35))[1]
+    assert "fewer stocks than the 10 bins in 1994-01 to 1994-12" in warning

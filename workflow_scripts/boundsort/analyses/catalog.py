@@ -8,6 +8,7 @@ class PerModel(NamedTuple):
 
     module: str
     all_levels: bool = False  # else it is given the headline level's half-widths alone
+    pools: bool = False  # whether it reads them
 
 
 class Across(NamedTuple):
@@ -25,8 +26,8 @@ PER_MODEL = {
     "pool_sizes": PerModel("diagnostics"),
     "rank_changes": PerModel("rank_changes"),
     "placebo_draws": PerModel("placebos"),
-    "bound_width": PerModel("bound_width", all_levels=True),
-    "controls": PerModel("controls"),
+    "bound_width": PerModel("bound_width", all_levels=True, pools=True),
+    "controls": PerModel("controls", pools=True),
     "leg_contents": PerModel("leg_contents"),
     "robustness": PerModel("robustness"),
     "holdings": PerModel("holdings", all_levels=True),

@@ -16,7 +16,7 @@ from boundsort.study.settings import Study
 FEW_EXITS = 0.01  # of stocks a year; in a real market 5% to 10% leave
 # Each series, and what has to stop where it does.
 USES = {
-    "rf": ("The risk-free rate", "portfolio returns"),
+    "rf": ("The risk-free rate", "the returns that need it"),
     "benchmark": ("The benchmark", "long-only statistics"),
     "ff3": ("The three-factor file", "its alphas"),
     "ff5": ("The five-factor file", "its alphas"),
@@ -77,13 +77,11 @@ def _early_ends(spans: dict[str, tuple[int, int]], last_return: int) -> Iterator
         served = end + (name == "volatility_index")  # it is used with a month's lag
         if served < last_return:
             series, use = USES[name]
-            yield (
-                served + 1,
-                (
-                    f"{series} ends in {month_name(end)}, and the panel's returns in "
-                    f"{month_name(last_return)}. Forecasts and holdings go on, but {use} stop there."
-                ),
+            warning = (
+                f"{series} ends in {month_name(end)}, and the panel's returns in "
+                f"{month_name(last_return)}. Forecasts and holdings go on, but {use} stop there."
             )
+            yield served + 1, warning
 
 
 def _survivorship(panel: Panel) -> Iterator[str]:

@@ -25,9 +25,10 @@ def obstacles(year: int, study: Study, summary: Summary) -> list[str]:
     if study.models:
         # Rows that start in the window's first January are first held in February.
         if summary.first_month > start + 1:
+            actual = month_name(summary.first_month - 1)
             return [
                 f"Test year {year} needs rows from {month_name(start)}, for a window of "
-                f"{study.window.years} years, but they start in {month_name(summary.first_month - 1)}."
+                f"{study.window.years} years, but they start in {actual}."
             ]
         ends = {"rf": january(year) - 1, "macro": min(december, summary.last_month)}
         for series in ends.keys() & summary.spans.keys():
@@ -83,8 +84,14 @@ def choose_years(study: Study, summary: Summary) -> list[int]:
 
 
 def year_warnings(study: Study, summary: Summary, years: list[int]) -> list[str]:
-    """Series that end inside the test years, and why those stop short of the panel's end."""
+    """What the test years lack, and why they stop short of the panel's end."""
     warnings = [text for month, text in summary.early_ends if year_of(month) <= years[-1]]
+    counts, bins = enumerate(summary.stocks_by_month, summary.first_month), study.portfolio.bins
+    if thin := [month for month, count in counts if count < bins and year_of(month) in years]:
+        warnings.append(
+            f"There are fewer stocks than the {bins} bins in {name_months(thin)}, so both legs "
+            "are empty then. Lower portfolio.bins."
+        )
     if study.window.last_test_year is None and years[-1] < year_of(summary.last_month):
         reasons = obstacles(years[-1] + 1, study, summary)
         warnings += [f"The test years end with {years[-1]}. {reason}" for reason in reasons]

@@ -123,12 +123,13 @@ class Plan:
             self._add("portfolios", outputs, [data, study.portfolio], needs, **names)
 
         settings = digest(data, study.model_dump(exclude=UPSTREAM | READING))
-        pools = self.names(paths.POOLS, model=[model]) if model in study.models else []
         for name in self.analyses:
             module = f"boundsort.analyses.{PER_MODEL[name].module}"
             levels = study.levels if PER_MODEL[name].all_levels else [study.headline_level]
             outputs = [paths.ANALYSIS.format(analysis=name, model=model)]
-            needs = self._backtest(model, levels) + pools
+            needs = self._backtest(model, levels)
+            if PER_MODEL[name].pools and model in study.models:
+                needs += self.names(paths.POOLS, model=[model])
             names = {"model": model, "function": f"{module}:{name}", "levels": levels}
             self._add("analysis", outputs, settings, needs, [module], **names)
 

@@ -1,5 +1,6 @@
 """One invocation of Snakemake: what the rules call, and the only module that knows its workings."""
 
+import gc
 import re
 import signal
 import threading
@@ -51,7 +52,10 @@ class Session:
         def configure_and_build_dag() -> None:
             with console.plain_errors():
                 self._configure()
+            gc.disable()  # looking for garbage among thousands of new jobs only takes time
             build_dag()
+            gc.freeze()
+            gc.enable()
 
         workflow._build_dag = configure_and_build_dag
 
@@ -141,6 +145,9 @@ class Session:
         return lambda wildcards, attempt: cluster.minutes(
             self.estimates, self._job(pattern, wildcards), attempt
         )
+
+    def batch(self, wildcards: Any) -> str | None:
+        return None if self.workflow.local_exec else wildcards.model
 
     def gpu(self, wildcards: Any) -> str | None:
         """As text, which Snakemake does not add up: the fits of a batch share one GPU."""

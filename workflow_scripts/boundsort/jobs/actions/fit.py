@@ -20,7 +20,9 @@ def make(run: Run, outputs: list[Path], model: str, year: int, fold: int = 0) ->
         residual = (realized - fit.prediction).astype(np.float32)
         columns = {"stock": stock[order], "month": month[order], "residual": residual[order]}
     else:
-        columns = {"stock": stock, "month": month, "forecast": fit.prediction, "realized": realized}
+        # The features have no more digits than these, and the bounds then take half the disk.
+        forecast = fit.prediction.astype(np.float32).astype(float)
+        columns = {"stock": stock, "month": month, "forecast": forecast, "realized": realized}
     parquet.write(outputs[0], columns, panel.ids)
     record = {"model": model, "year": year, "fold": fold, **fit.record}
     outputs[1].write_text(json.dumps(record, indent=1))
