@@ -12,6 +12,7 @@ rule point_fit:
         model=session.one_of(study.models),
     group:
         session.batch
+    priority: session.longest_first(paths.FORECASTS)
     threads: 1
     resources:
         mem_mb=session.memory(paths.FORECASTS),
@@ -32,6 +33,7 @@ rule fold_fit:
         model=session.one_of(study.models),
     group:
         session.batch
+    priority: session.longest_first(paths.RESIDUALS)
     threads: 1
     resources:
         mem_mb=session.memory(paths.RESIDUALS),

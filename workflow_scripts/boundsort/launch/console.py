@@ -3,6 +3,7 @@
 import csv
 import errno
 import logging
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -37,6 +38,8 @@ def explain(error: BaseException) -> str | None:
             "A worker was killed or ran out of memory. Run fewer jobs at once, with a lower "
             "--cores, or on a machine with more memory."
         )
+    if re.search("CUDA.*out of memory|Memory allocation error on worker", str(error)):
+        return "The GPU ran out of memory. Let fewer jobs share it, with a lower --cores."
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "The disk is full, or a quota is used up. Free some space, or move `results`."
     if isinstance(error, PermissionError):

@@ -146,6 +146,10 @@ class Session:
             self.estimates, self._job(pattern, wildcards), attempt
         )
 
+    def longest_first(self, pattern: str) -> Callable[..., float]:
+        """So that the cores finish together."""
+        return lambda wildcards: self.estimates.seconds(self._job(pattern, wildcards))
+
     def batch(self, wildcards: Any) -> str | None:
         return None if self.workflow.local_exec else wildcards.model
 
