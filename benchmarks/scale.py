@@ -1,11 +1,12 @@
 """The paper's size, on a simulated market: 3.3 million stock-months, 94 characteristics, 25 years.
 
-    python -m benchmarks.scale linear after-fits memory
+    python -m benchmarks.scale linear after-fits memory growth
     python -m benchmarks.scale year --device cuda --cores 6
 
 linear      enet, pcr and pls with 920 features, from nothing to the report
 after-fits  all that follows the fits of ten models; then a no-op, a dry run and a mistake
 memory      the largest fit of each family, with 94 features and with 920
+growth      every rule of a short study, with the paper's stocks a month and with ten times as many
 year        one test year of all ten models on the default grids: for a GPU
 """
 
@@ -82,6 +83,17 @@ class Bench:
                 target = self.results / f"forecasts/{model}/2016.parquet"
                 self.time(f"a point fit of {model}, {features} features", target)
 
+    def growth(self) -> None:
+        panel = {"layout": "simulated", "first_year": 2011, "last_year": 2016}
+        window = {"train_years": 2, "validation_years": 1, "last_test_year": 2016}
+        grids = SHORT_GRIDS | {"nn": {"epochs": 1, "seeds": 1}}
+        for stocks in (self.options.stocks, 10 * self.options.stocks):
+            shutil.rmtree(self.results, ignore_errors=True)
+            models = ["enet", "rf", "xgb", "nn1"]
+            self.write(panel=panel | {"stocks": stocks}, window=window, grids=grids, models=models)
+            self.time(f"a short study of {stocks:,} stocks a month")
+            self.show_rules()
+
     def year(self) -> None:
         self.write(window={"first_test_year": 2016, "last_test_year": 2016})
         self.time("reading the data", "check")
@@ -93,7 +105,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("cases", nargs="+", choices=["linear", "after-fits", "memory", "year"])
+    cases = ["linear", "after-fits", "memory", "growth", "year"]
+    parser.add_argument("cases", nargs="+", choices=cases)
     parser.add_argument("--stocks", type=int, default=5500, help="in a month")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")

@@ -3,12 +3,14 @@
 
 rule check:
     """Say what was read and what the study will cost. Fits nothing."""
+    log:
+        session.log("check"),
     localrule: True
     threads: 1
     resources:
         mem_mb=100,
     run:
-        session.check()
+        session.check(log)
 
 
 rule outside_forecasts:

@@ -10,9 +10,9 @@ rule point_fit:
         session.log(paths.FORECASTS),
     wildcard_constraints:
         model=session.one_of(study.models),
+    priority: session.longest_first(paths.FORECASTS)
     group:
         session.batch
-    priority: session.longest_first(paths.FORECASTS)
     threads: 1
     resources:
         mem_mb=session.memory(paths.FORECASTS),
@@ -31,9 +31,9 @@ rule fold_fit:
         session.log(paths.RESIDUALS),
     wildcard_constraints:
         model=session.one_of(study.models),
+    priority: session.longest_first(paths.RESIDUALS)
     group:
         session.batch
-    priority: session.longest_first(paths.RESIDUALS)
     threads: 1
     resources:
         mem_mb=session.memory(paths.RESIDUALS),

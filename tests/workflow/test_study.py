@@ -141,6 +141,7 @@ def test_check_fits_nothing(tmp_path):
     assert "Possible: 2003 to 2004" in output
     assert "Memory: up to" in output
     assert not project.stamps()
+    assert "Possible: 2003 to 2004" in project.run("check")
 
 
 def doc_example(page, language, containing):

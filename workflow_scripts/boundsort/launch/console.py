@@ -61,9 +61,8 @@ def plain_errors() -> Iterator[None]:
         sys.exit(f"The study cannot run:\n{causes}")
 
 
-def show_sections(sections: Iterable[tuple[str, list[str]]]) -> None:
-    for heading, lines in sections:
-        print("", heading, *(f"  {line}" for line in lines), sep="\n", flush=True)
+def sections_text(sections: Iterable[tuple[str, list[str]]]) -> str:
+    return "".join("\n" + "\n  ".join([heading, *lines]) + "\n" for heading, lines in sections)
 
 
 class Progress(logging.Filter):

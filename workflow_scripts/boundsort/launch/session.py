@@ -176,9 +176,11 @@ class Session:
             self.progress.explained = True
             raise console.JobFailedError(job.name) from error
 
-    def check(self) -> None:
+    def check(self, log: Any) -> None:
         cost = self.estimates.describe(self.stale, self.workflow.resource_settings.cores or 1)
-        console.show_sections([*data_check(self.run), ("Estimated cost", cost)])
+        text = console.sections_text([*data_check(self.run), ("Estimated cost", cost)])
+        Path(log[0]).write_text(text, encoding="utf-8")
+        print(text, flush=True)
 
     def _in_dag(self, jobs: Iterable[Any]) -> list[Job]:
         outputs = {str(output) for job in jobs for output in job.output}
