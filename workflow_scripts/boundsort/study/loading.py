@@ -22,7 +22,7 @@ def _is_blank(node: yaml.Node) -> bool:
 class TextLoader(yaml.SafeLoader):
     """Leaves every value as typed. YAML alone reads the id 001670 as 952, and NO as false."""
 
-    yaml_implicit_resolvers: ClassVar[dict] = {}  # type: ignore[misc]
+    yaml_implicit_resolvers: ClassVar[dict] = {}
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         seen = set()
