@@ -1,3 +1,4 @@
+from boundsort.jobs import fingerprints
 from boundsort.jobs.fingerprints import Code, digest, parse
 
 
@@ -13,6 +14,15 @@ def test_code_counts_what_it_imports_and_not_its_comments(tmp_path):
         fingerprint(deep=f"x = {value}") for value in ("2", "1.0", "'1'", "True", "0", "None")
     ]
     assert len({first, *changed}) == 7
+
+
+def test_a_library_installed_beside_us_does_not_count(tmp_path, monkeypatch):
+    monkeypatch.setattr(fingerprints, "PACKAGE", tmp_path / "boundsort")
+    (tmp_path / "boundsort").mkdir()
+    (tmp_path / "boundsort/stage.py").write_text("import library")
+    in_a_clone = Code({}).digest("boundsort.stage", root=tmp_path)
+    (tmp_path / "library.py").write_text("x = 1")
+    assert Code({}).digest("boundsort.stage", root=tmp_path) == in_a_clone
 
 
 def test_code_has_one_digest_on_every_python(tmp_path):

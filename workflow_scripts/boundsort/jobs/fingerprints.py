@@ -73,9 +73,13 @@ class Code:
         self._module = cache(self._read)
 
     def _read(self, name: str, root: Path) -> tuple[str, list[str]] | None:
+        # Installed, we share a folder with our libraries, and they are no part of a key.
+        library = root == PACKAGE.parent and name.partition(".")[0] != PACKAGE.name
+        if library or name.startswith(NOT_CODE):
+            return None
         stem = root.joinpath(*name.split("."))
         for path in (stem.with_suffix(".py"), stem / "__init__.py"):
-            if path.is_file() and not name.startswith(NOT_CODE):
+            if path.is_file():
                 content = hashlib.sha256(path.read_bytes()).hexdigest()
                 if content not in self.remembered:
                     self.remembered[content] = parse(path)
