@@ -112,6 +112,7 @@ def test_remove_a_model_a_level_and_a_year(project):
     for file in (project.results / "tables").iterdir():
         assert not {"xgb", "q10"} & set(file.read_text().replace(",", " ").split()), file
     assert set(project.read("tables/performance.csv").months) == {11}
+    assert "Everything is up to date" in project.run("check")
     project.set(models=["enet", "xgb"], window__first_test_year=2003)
     assert not project.rerun("fits")
 

@@ -46,7 +46,8 @@ class Plan:
         absent = left_out(self.study, run.summary)
         self.tables = [table for table in TABLES if table not in absent]
         self.figures = [figure for figure in FIGURES if figure not in absent]
-        self.analyses = [name for name in PER_MODEL if name not in absent]
+        sources = {ACROSS[table].source if table in ACROSS else table for table in self.tables}
+        self.analyses = [name for name in PER_MODEL if name in sources]
         for model in self.study.all_models:
             for year in run.years:
                 if model in self.study.models:
