@@ -17,7 +17,7 @@ from boundsort.months import january
 from boundsort.study.models import MODELS
 
 MB = 2**20
-OVERHEAD_SECONDS = 0.04  # of each job
+OVERHEAD_SECONDS = 0.02  # of each job
 TYPICAL_EPOCHS = 15
 TYPICAL_ROUNDS = 200
 
@@ -62,11 +62,11 @@ class Estimates:
         if job.action == "fit":
             return OVERHEAD_SECONDS + self._fit_seconds(job)
         if job.action in ("pools", "bounds"):
-            return OVERHEAD_SECONDS + 1e-7 * self._window_rows(job)
+            return OVERHEAD_SECONDS + 3e-8 * self._window_rows(job)
         if job.name.startswith("analyses/placebo_draws/"):
             return 1e-7 * self.study.placebo.draws * self.test_rows
         if job.action in ("portfolios", "analysis"):
-            return 0.1 + 1e-6 * self.test_rows
+            return 0.05 + 5e-7 * self.test_rows
         return 2 if job.action in ("figure", "page") else 0.15
 
     def _fit_seconds(self, job: Job) -> float:
@@ -84,7 +84,7 @@ class Estimates:
                 return 1e-9 * rows * passes * (60 + 1.0 * self.columns)
             case "custom":
                 return 1e-7 * rows * points * self.columns
-        return 1e-9 * self.columns**3 + 2e-9 * rows * self.characteristics
+        return 2e-10 * self.columns**3 + 5e-10 * rows * self.characteristics
 
     def disk_mb(self, job: Job) -> float:
         if job.action == "fit" and "fold" in job.arguments:
