@@ -102,7 +102,7 @@ def test_a_constant_return_gives_a_constant_forecast(model):
 
 
 def test_the_built_in_model_in_the_docs_is_ridge_regression():
-    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "adding-a-model.md").read_text()
     example = {}
     exec(page.split("This is `ridge.py`:\n\n```python")[1].split("```")[0], example)
     task = replace(make_task(PANELS["plain"], "pls"), grid={"alpha": [0.5]})
