@@ -169,6 +169,14 @@ def test_new_fits_reach_the_tables_whatever_the_files_dates(project):
     assert "tables/performance.csv" in project.rerun("performance")
 
 
+def test_a_file_target_is_never_stale(project):
+    project.set(portfolio__cost_bps=50, models=["enet"])
+    assert "tables/performance.csv" in project.rerun(project.results / "tables/performance.csv")
+    kept = "results/study/forecasts/xgb/2003.parquet"
+    assert (project.folder / kept).exists()
+    assert "neither a result of this study" in project.run(kept, succeeds=False)
+
+
 def test_a_dry_run_lists_the_jobs_and_changes_nothing(project):
     project.set(seed=5)
     before = project.stamps()

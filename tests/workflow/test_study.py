@@ -152,7 +152,9 @@ def doc_example(page, language, containing):
 def test_the_documented_custom_model_runs(tmp_path):
     example = yaml.safe_load(doc_example("adding-a-model.md", "yaml", "custom_models"))
     project = Project.new(tmp_path, **example)
-    (tmp_path / "my_models.py").write_text(doc_example("adding-a-model.md", "python", "WinsorisedOls"))
+    (tmp_path / "my_models.py").write_text(
+        doc_example("adding-a-model.md", "python", "WinsorisedOls")
+    )
     project.run("performance")
     assert set(example["custom_models"]) <= set(project.read("tables/performance.csv").model)
 

@@ -1,6 +1,9 @@
 """The results folder during a run: one writer, and nothing left that the study does not have."""
 
+import os
 import shutil
+from difflib import get_close_matches
+from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -23,6 +26,20 @@ def lock(plan: Plan) -> BaseFileLock:
             "folder under `results`."
         ) from None
     return held
+
+
+def as_target(plan: Plan, file: str) -> str:
+    """The rules' spelling of a result's path. Snakemake calls any other file up to date."""
+    results = plan.study.results
+    outputs = [output for job in plan.jobs.values() for output in job.outputs]
+    name = Path(os.path.relpath(Path(file).resolve(), results.resolve())).as_posix()
+    if name not in outputs:
+        nearest = results / get_close_matches(name, outputs, 1, cutoff=0)[0]
+        raise InputError(
+            f"{file} is neither a result of this study nor all, check, fits or performance. "
+            f"The nearest result is {nearest}."
+        )
+    return str(results / name)
 
 
 def is_current(plan: Plan, job: Job) -> bool:

@@ -74,13 +74,15 @@ class Session:
             workflow.execution_settings.use_threads = True
         if not workflow.is_main_process:
             return
+        dag = workflow.dag
+        dag.targetfiles = {folder.as_target(self.plan, str(file)) for file in dag.targetfiles}
         if workflow.executor_plugin is not None and not workflow.dryrun:
             self.lock = folder.lock(self.plan)
             self._configure_local() if workflow.local_exec else self._configure_cluster()
             self.progress.running = True
         # Snakemake's own triggers miss imported code, and forget all when results are moved.
         self.stale = [j for j in self.plan.jobs.values() if not folder.is_current(self.plan, j)]
-        workflow.dag.forcefiles.update(self.path(job.name) for job in self.stale)
+        dag.forcefiles.update(self.path(job.name) for job in self.stale)
         self._warn()
 
     def _configure_local(self) -> None:
