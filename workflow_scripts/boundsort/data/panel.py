@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from boundsort.months import january
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -32,6 +34,10 @@ class Panel:
         """The rows of these holding months, both included."""
         limits = np.array([first_month, last_month + 1], self.month.dtype)
         return slice(*self.month.searchsorted(limits).tolist())
+
+    def rows_of_years(self, first_year: int, last_year: int) -> slice:
+        """The rows held in these calendar years, both included."""
+        return self.rows(january(first_year), january(last_year + 1) - 1)
 
 
 @dataclass(frozen=True)

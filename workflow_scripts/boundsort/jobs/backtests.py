@@ -6,7 +6,6 @@ import pandas as pd
 from boundsort.analyses.backtest import Backtest
 from boundsort.jobs import parquet, paths, store
 from boundsort.jobs.run import Run
-from boundsort.months import january
 from boundsort.study.settings import level_name
 
 
@@ -21,7 +20,7 @@ def load_backtest(run: Run, model: str, levels: list[float]) -> Backtest:
         file = run.path(paths.POOLS, model=model, year=year)
         return pd.DataFrame(parquet.read(file, panel.ids, "stock", "abs_residual"))
 
-    tested = panel.rows(january(run.years[0]), january(run.years[-1] + 1) - 1)
+    tested = panel.rows_of_years(run.years[0], run.years[-1])
     rows = np.arange(tested.start, tested.stop)
     outside = model in run.study.outside_forecasts
     if outside:

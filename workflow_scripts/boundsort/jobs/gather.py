@@ -9,7 +9,6 @@ import pandas as pd
 
 from boundsort.jobs import parquet, paths, store
 from boundsort.jobs.run import Run
-from boundsort.months import january
 from boundsort.report.context import Context
 
 
@@ -47,7 +46,7 @@ def fit_records(run: Run) -> list[dict[str, Any]]:
 def example_bands(run: Run) -> pd.DataFrame:
     """The bands of the stock that the study names, or of the first with the most test months."""
     panel, study = store.load_panel(run.data), run.study
-    tested = panel.rows(january(run.years[0]), january(run.years[-1] + 1) - 1)
+    tested = panel.rows_of_years(run.years[0], run.years[-1])
     if study.example_stock is None:
         forecast = np.isfinite(sum(panel.outside.values(), np.zeros(len(panel.stock)))[tested])
         stock = int(np.bincount(panel.stock[tested], forecast).argmax())

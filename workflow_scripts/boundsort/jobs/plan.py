@@ -14,7 +14,7 @@ from boundsort.jobs import paths
 from boundsort.jobs.fingerprints import PACKAGE, Code, digest
 from boundsort.jobs.run import Run
 from boundsort.report.catalog import FIGURES, TABLES, left_out
-from boundsort.study.models import MODELS
+from boundsort.study.models import CUSTOM, MODELS
 from boundsort.study.settings import level_name
 
 # An analysis is rerun by any setting but these, which reach it through the jobs that it needs.
@@ -82,7 +82,7 @@ class Plan:
 
     def _add_fits(self, model: str, year: int) -> None:
         study, window = self.study, self.study.window
-        module = MODELS[model].module if model in MODELS else "custom"
+        module = MODELS.get(model, CUSTOM).module
         custom = [study.custom_models.get(model), self.run.custom_code.get(model)]
         years = [self.run.year_digests.get(each) for each in range(year - window.years, year)]
         setup = digest(study.seed, study.grid(model), custom, years)

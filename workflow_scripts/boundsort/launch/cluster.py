@@ -11,7 +11,7 @@ from boundsort.jobs.fingerprints import digest
 from boundsort.jobs.plan import Job
 from boundsort.jobs.run import Run
 from boundsort.launch.estimates import Estimates
-from boundsort.study.models import MODELS
+from boundsort.study.models import CUSTOM, MODELS
 from boundsort.study.settings import Study
 
 FROZEN = "BOUNDSORT_RUN"
@@ -34,7 +34,7 @@ def thaw() -> Run:
 
 
 def uses_gpu(study: Study, model: str) -> bool:
-    return study.device == "cuda" and model in MODELS and MODELS[model].uses_gpu
+    return study.device == "cuda" and MODELS.get(model, CUSTOM).uses_gpu
 
 
 def memory_mb(estimates: Estimates, job: Job, attempt: int) -> int:

@@ -14,7 +14,7 @@ import psutil
 from boundsort.jobs.plan import Job
 from boundsort.jobs.run import Run
 from boundsort.months import january
-from boundsort.study.models import MODELS
+from boundsort.study.models import CUSTOM, MODELS
 
 MB = 2**20
 OVERHEAD_SECONDS = 0.02  # of each job
@@ -40,8 +40,7 @@ class Estimates:
 
     @staticmethod
     def _family(job: Job) -> str:
-        model = job.arguments["model"]
-        return MODELS[model].module if model in MODELS else "custom"
+        return MODELS.get(job.arguments["model"], CUSTOM).module
 
     def memory_mb(self, job: Job) -> int:
         """The most that the job's worker holds, with the mapped panel that it shares."""

@@ -71,7 +71,7 @@ def _call(function: str, *arguments: Any) -> Any:
 
 
 def in_worker(function: str, *arguments: Any) -> Any:
-    """Call `module:name` in a process that gives back its memory and keeps its imports."""
+    """Call `module:name` in a process of its own, whose memory and imports end with it."""
     workers = Workers(os.cpu_count() or 1)
     try:
         return workers.call(_call, function, *arguments)

@@ -11,13 +11,13 @@ from boundsort.data.panel import Panel
 from boundsort.forecasting.moments import monthly_moments
 from boundsort.jobs import store
 from boundsort.jobs.atomic import staged
-from boundsort.months import january, year_of
+from boundsort.months import year_of
 from boundsort.study.settings import Study
 
 
 def year_digest(panel: Panel, year: int) -> str:
     """A digest of all that a fit can read in one year, which rows of other years cannot change."""
-    rows = panel.rows(january(year), january(year + 1) - 1)
+    rows = panel.rows_of_years(year, year)
     month = panel.month[rows]
     # Codes shift when another year gains a stock or an industry, so hash what they stand for.
     stocks, stock = np.unique(panel.stock[rows], return_inverse=True)
@@ -39,7 +39,7 @@ def year_digest(panel: Panel, year: int) -> str:
 def years_by_stock(panel: Panel, years: range) -> dict[str, list[int]]:
     present: dict[str, list[int]] = {}
     for year in years:
-        stocks = np.unique(panel.stock[panel.rows(january(year), january(year + 1) - 1)])
+        stocks = np.unique(panel.stock[panel.rows_of_years(year, year)])
         for name in panel.ids[stocks].tolist():
             present.setdefault(str(name), []).append(year)
     return present

@@ -6,12 +6,11 @@ import numpy as np
 
 from boundsort.jobs import parquet, store
 from boundsort.jobs.run import Run
-from boundsort.months import january
 
 
 def make(run: Run, outputs: list[Path], model: str, year: int) -> None:
     panel = store.load_panel(run.data)
-    rows = panel.rows(january(year), january(year + 1) - 1)
+    rows = panel.rows_of_years(year, year)
     columns = {
         "stock": panel.stock[rows],
         "month": panel.month[rows],

@@ -7,7 +7,6 @@ import numpy as np
 from boundsort.bounds.pools import make_pools
 from boundsort.jobs import parquet, paths, store
 from boundsort.jobs.run import Run
-from boundsort.months import january
 
 
 def make(run: Run, outputs: list[Path], model: str, year: int) -> None:
@@ -18,5 +17,5 @@ def make(run: Run, outputs: list[Path], model: str, year: int) -> None:
     )
     folds = [parquet.read(file, panel.ids, "stock", "residual") for file in files]
     stock, residual = (np.concatenate([fold[name] for fold in folds]) for name in folds[0])
-    tested = np.isin(stock, panel.stock[panel.rows(january(year), january(year + 1) - 1)])
+    tested = np.isin(stock, panel.stock[panel.rows_of_years(year, year)])
     parquet.write(outputs[0], make_pools(stock[tested], residual[tested]), panel.ids)
