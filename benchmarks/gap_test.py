@@ -11,7 +11,7 @@ import numpy as np
 from scipy.signal import lfilter
 from tabulate import tabulate
 
-from boundsort.analyses.inference import adjusted_p_values, gap_test, resample
+from boundsort.analyses.tools.inference import adjusted_p_values, gap_test, resample
 from boundsort.study.settings import Bootstrap
 
 POINT_SHARPE = 1.0

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from boundsort.analyses.backtest import Backtest
-from boundsort.analyses.bound_width import bound_width
-from boundsort.analyses.controls import controls
-from boundsort.analyses.holdings import holdings
-from boundsort.analyses.leg_contents import leg_contents
-from boundsort.analyses.placebos import placebo_draws
-from boundsort.analyses.robustness import robustness
-from boundsort.analyses.sorts import run_sort
+from boundsort.analyses.paper.bound_width import bound_width
+from boundsort.analyses.paper.placebos import placebo_draws
+from boundsort.analyses.referee.controls import controls
+from boundsort.analyses.referee.holdings import holdings
+from boundsort.analyses.referee.leg_contents import leg_contents
+from boundsort.analyses.referee.robustness import robustness
+from boundsort.analyses.tools.backtest import Backtest
+from boundsort.analyses.tools.sorts import run_sort
 from boundsort.bounds.pools import make_pools
 from boundsort.bounds.widths import pool_half_widths
 from boundsort.data.panel import Market, Panel

@@ -9,9 +9,9 @@ import pytest
 from pytest import approx
 
 from boundsort import api
-from boundsort.analyses.gaps import sharpe_gaps
-from boundsort.analyses.performance import performance
-from boundsort.analyses.sorts import run_sort
+from boundsort.analyses.paper.performance import performance
+from boundsort.analyses.referee.gaps import sharpe_gaps
+from boundsort.analyses.tools.sorts import run_sort
 from boundsort.errors import InputError
 from boundsort.months import month_name
 from tests.analyses.builders import make_backtest, make_series, make_study

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from boundsort.analyses.backtest import Backtest
-from boundsort.analyses.sorts import run_sort
+from boundsort.analyses.tools.backtest import Backtest
+from boundsort.analyses.tools.sorts import run_sort
 from boundsort.bounds.forward import forward_half_widths
 from boundsort.bounds.pools import make_pools
 from boundsort.bounds.widths import pool_half_widths

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from boundsort.analyses.chosen_level import chosen_level, chosen_level_by_year
+from boundsort.analyses.referee.chosen_level import chosen_level, chosen_level_by_year
 from boundsort.months import january
 from tests.analyses.builders import make_study
 from tests.analyses.portfolio_series import MARKET, noise, plain_sharpe, series_of

@@ -8,11 +8,11 @@ import pytest
 from pytest import approx
 from scipy.stats import norm
 
-from boundsort.analyses.bound_width import bound_width
-from boundsort.analyses.controls import controls, make_controls
-from boundsort.analyses.inference import gap_test
-from boundsort.analyses.sorts import run_sort
-from boundsort.analyses.statistics import sharpe
+from boundsort.analyses.paper.bound_width import bound_width
+from boundsort.analyses.referee.controls import controls, make_controls
+from boundsort.analyses.tools.inference import gap_test
+from boundsort.analyses.tools.sorts import run_sort
+from boundsort.analyses.tools.statistics import sharpe
 from boundsort.months import january
 from tests.analyses.builders import make_backtest, make_study
 from tests.portfolios.plain import plain_sort

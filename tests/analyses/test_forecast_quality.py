@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from boundsort.analyses import forecast_quality as quality
-from boundsort.analyses.backtest import Backtest
+from boundsort.analyses.diagnostics import forecast_quality as quality
+from boundsort.analyses.tools.backtest import Backtest
 from boundsort.data.panel import Panel
 from tests.analyses.builders import make_backtest, make_study
 from tests.analyses.portfolio_series import MARKET, noise, plain_regression

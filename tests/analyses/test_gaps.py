@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.analyses.gaps import net_sharpe_gaps, sharpe_gaps
-from boundsort.analyses.inference import gap_test
+from boundsort.analyses.referee.gaps import net_sharpe_gaps, sharpe_gaps
+from boundsort.analyses.tools.inference import gap_test
 from boundsort.months import january
 from tests.analyses.builders import make_study
 from tests.analyses.portfolio_series import MARKET, noise, plain_sharpe, series_of

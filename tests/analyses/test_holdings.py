@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from boundsort.analyses.bound_width import bound_width
-from boundsort.analyses.controls import controls
-from boundsort.analyses.holdings import holdings
-from boundsort.analyses.leg_contents import leg_contents
-from boundsort.analyses.placebos import placebo_draws
-from boundsort.analyses.robustness import robustness, variants
-from boundsort.analyses.sorts import run_sort
-from boundsort.analyses.statistics import sharpe
+from boundsort.analyses.paper.bound_width import bound_width
+from boundsort.analyses.paper.placebos import placebo_draws
+from boundsort.analyses.referee.controls import controls
+from boundsort.analyses.referee.holdings import holdings
+from boundsort.analyses.referee.leg_contents import leg_contents
+from boundsort.analyses.referee.robustness import robustness, variants
+from boundsort.analyses.tools.sorts import run_sort
+from boundsort.analyses.tools.statistics import sharpe
 from boundsort.bounds.volatility import trailing_volatility
 from boundsort.months import january
 from boundsort.study.settings import Portfolio

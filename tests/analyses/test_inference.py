@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.gap_test import World, family_error, rejection_rate
-from boundsort.analyses.inference import Resampled, adjusted_p_values, gap_test, resample
+from boundsort.analyses.tools.inference import Resampled, adjusted_p_values, gap_test, resample
 from boundsort.study.settings import Bootstrap
 from tests.analyses.portfolio_series import noise, plain_sharpe
 

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from boundsort.analyses.controls import make_controls
-from boundsort.analyses.sorts import sort_legs
+from boundsort.analyses.referee.controls import make_controls
+from boundsort.analyses.tools.sorts import sort_legs
 from boundsort.months import january
 from boundsort.portfolios.returns import positions
 from boundsort.portfolios.universe import make_universe

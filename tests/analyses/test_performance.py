@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.analyses.performance import baseline, levels, performance, summarize
+from boundsort.analyses.paper.performance import baseline, levels, performance, summarize
 from boundsort.months import january
 from tests.analyses.builders import make_study
 from tests.analyses.portfolio_series import MARKET, noise, plain_regression, plain_sharpe, series_of

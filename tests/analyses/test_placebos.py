@@ -9,9 +9,10 @@ import pytest
 from pytest import approx
 from scipy.stats import chisquare
 
-from boundsort.analyses import placebos, shuffles
-from boundsort.analyses.sorts import evaluated_universe, run_sort
-from boundsort.analyses.statistics import sharpe
+from boundsort.analyses.paper import placebos
+from boundsort.analyses.tools import shuffles
+from boundsort.analyses.tools.sorts import evaluated_universe, run_sort
+from boundsort.analyses.tools.statistics import sharpe
 from boundsort.bounds.volatility import trailing_volatility
 from tests.analyses.builders import make_backtest, make_study
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from statsmodels.formula.api import ols
 
-from boundsort.analyses.clustered import clustered_regression
-from boundsort.analyses.rank_changes import rank_changes
-from boundsort.analyses.sorts import run_sort
+from boundsort.analyses.paper.rank_changes import rank_changes
+from boundsort.analyses.tools.clustered import clustered_regression
+from boundsort.analyses.tools.sorts import run_sort
 from boundsort.months import january
 from tests.analyses.builders import make_backtest, make_market, make_panel, make_study
 

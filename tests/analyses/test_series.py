@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.analyses import chosen_level, gaps, performance, spanning, tradability
+from boundsort.analyses.paper import performance
+from boundsort.analyses.referee import chosen_level, gaps, spanning, tradability
 from boundsort.months import january
 from tests.analyses.builders import make_backtest, make_series, make_study
 from tests.analyses.portfolio_series import MARKET, noise, series_of

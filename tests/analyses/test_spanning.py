@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from boundsort.analyses.spanning import spanning
+from boundsort.analyses.referee.spanning import spanning
 from tests.analyses.builders import make_study
 from tests.analyses.portfolio_series import MARKET, noise, plain_regression, series_of
 

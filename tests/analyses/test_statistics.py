@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from statsmodels.regression.linear_model import OLS
 
-from boundsort.analyses import statistics
+from boundsort.analyses.tools import statistics
 from tests.analyses.portfolio_series import noise
 
 

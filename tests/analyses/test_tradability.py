@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.analyses.tradability import break_even, subperiods
+from boundsort.analyses.referee.tradability import break_even, subperiods
 from boundsort.months import january
 from tests.analyses.builders import make_backtest, make_series, make_study
 from tests.analyses.portfolio_series import MARKET, noise, plain_sharpe, series_of

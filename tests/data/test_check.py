@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.data.check import describe
+from boundsort.data.checks.description import describe
 from boundsort.data.summary import Summary
 from tests.data.builders import french_text, read, save, stock_table
 

@@ -3,7 +3,7 @@ import pytest
 
 from boundsort.data.build import read_study_data
 from boundsort.data.layouts import gkx, osap
-from boundsort.data.layouts.crsp import read_crsp
+from boundsort.data.publishers.crsp import read_crsp
 from boundsort.errors import InputError
 from boundsort.months import january
 from boundsort.study.layouts import CrspFile

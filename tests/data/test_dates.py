@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.data.dates import parse_days
+from boundsort.data.files.dates import parse_days
 from boundsort.errors import InputError
 from tests.data.builders import assert_same_panel, read, refusal, stock_table
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from boundsort.data.build import read_study_data
-from boundsort.data.layouts.price_files import read_prices
+from boundsort.data.publishers.price_files import read_prices
 from boundsort.errors import InputError
 from boundsort.study.layouts import PricesPanel
 from boundsort.study.loading import load_study

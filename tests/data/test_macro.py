@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from boundsort.data.build import read_study_data
-from boundsort.data.macro import read_macro
+from boundsort.data.series.macro import read_macro
 from boundsort.errors import InputError
 from boundsort.months import january, month_name
 from boundsort.study.settings import Study

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.data.french import read_sections
-from boundsort.data.market import read_benchmark, read_factors, read_volatility_index
+from boundsort.data.files.french_library import read_sections
+from boundsort.data.series.market import read_benchmark, read_factors, read_volatility_index
 from boundsort.errors import InputError
 from boundsort.study.inputs import Benchmark, VolatilityIndex
 from tests.data.builders import JANUARY, french_text, read, refusal, save, stock_table

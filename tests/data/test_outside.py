@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from boundsort.data.outside import read_outside
+from boundsort.data.series.outside import read_outside
 from boundsort.errors import InputError
 from boundsort.months import january
 from boundsort.study.layouts import OutsideForecasts

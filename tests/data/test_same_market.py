@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.analyses.backtest import Backtest
-from boundsort.analyses.sorts import run_sort
+from boundsort.analyses.tools.backtest import Backtest
+from boundsort.analyses.tools.sorts import run_sort
 from boundsort.data.build import read_study_data
 from boundsort.study.settings import Portfolio
 from tests.data import crsp_market as sim

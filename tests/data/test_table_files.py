@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.data import file_types, table_file
 from boundsort.data.build import read_study_data
-from boundsort.data.table_file import TableFile
+from boundsort.data.files import file_types, table_file
+from boundsort.data.files.table_file import TableFile
 from boundsort.errors import InputError
 from tests.data.builders import assert_same_panel, read, refusal, save, stock_table, table_study
 

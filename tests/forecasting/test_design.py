@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 from boundsort.forecasting import task as task_module
-from boundsort.forecasting.linear import mean_products
+from boundsort.forecasting.engines.linear import mean_products
 from boundsort.months import january
 from tests.forecasting.builders import YEAR, make_panel, make_task
 

@@ -10,9 +10,9 @@ from torch import nn
 from torch.testing import assert_close
 
 from boundsort.forecasting.design import Block
-from boundsort.forecasting.models import network_layers, network_training
-from boundsort.forecasting.models.network_layers import Architecture
-from boundsort.forecasting.models.network_training import Networks, Recipe, Rows, Stack, train
+from boundsort.forecasting.engines import network_layers, network_training
+from boundsort.forecasting.engines.network_layers import Architecture
+from boundsort.forecasting.engines.network_training import Networks, Recipe, Rows, Stack, train
 from tests.forecasting.builders import signal
 
 FEATURES, SEED = 4, 7

@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks import peer
 from boundsort.forecasting import task as task_module
-from boundsort.forecasting import trees
+from boundsort.forecasting.engines import trees
 from boundsort.forecasting.models import boosting, forest
 from tests.forecasting.builders import fit, make_panel, make_task, signal
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.analyses.sorts import evaluated_universe, run_sort, sort_legs
+from boundsort.analyses.tools.sorts import evaluated_universe, run_sort, sort_legs
 from boundsort.portfolios import returns
 from boundsort.portfolios.legs import form_legs
 from boundsort.study.settings import Portfolio

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from boundsort.analyses.backtest import Backtest
-from boundsort.analyses.sorts import run_sort
+from boundsort.analyses.tools.backtest import Backtest
+from boundsort.analyses.tools.sorts import run_sort
 from boundsort.data.panel import Market, Panel
 from boundsort.errors import InputError
 from boundsort.study.settings import Portfolio

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
-from boundsort.report import catalog, figure_style, figures, wealth_figures
-from boundsort.report.wording import SIMULATED
+from boundsort.report import catalog
+from boundsort.report.exhibits import wealth_figures
+from boundsort.report.formats import figure_style, figures
+from boundsort.report.text.wording import SIMULATED
 from tests.report.builders import shown, study_named, with_tables
 
 
@@ -31,7 +33,7 @@ def test_every_figure_in_the_catalog_is_drawn():
 def test_the_catalog_and_the_figures_import_no_more_than_they_need():
     code = (
         "import sys, boundsort.report.catalog; assert 'numpy' not in sys.modules;"
-        "import boundsort.report.figures; assert 'matplotlib.pyplot' not in sys.modules"
+        "import boundsort.report.formats.figures; assert 'matplotlib.pyplot' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", f"import sys; sys.path = {sys.path}; {code}"], check=True)
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from boundsort.months import january
-from boundsort.report import findings, opening
+from boundsort.report.text import findings, opening
 from tests.report.builders import study_named, with_tables
 
 NAN = np.nan

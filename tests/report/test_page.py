@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from boundsort.report import catalog, outline, published
+from boundsort.report import catalog, outline
+from boundsort.report.text import paper_results
 from tests.report.builders import make_page, shown, study_named, with_tables
 
 
@@ -73,12 +74,12 @@ def like_the_paper(layout="gkx", stocks=5000, years=range(1992, 2017)):
     ],
 )
 def test_the_papers_figures_are_shown_only_beside_stocks_in_its_years(changes, compared):
-    assert (not published.comparison(like_the_paper(**changes)).empty) == compared
+    assert (not paper_results.comparison(like_the_paper(**changes)).empty) == compared
 
 
 def test_the_papers_figures_are_matched_to_the_studys_and_labelled(blank_png):
     context = like_the_paper()
-    rows = published.comparison(context).query("statistic != 't'")
+    rows = paper_results.comparison(context).query("statistic != 't'")
     assert rows[["sort", "paper", "own"]].to_numpy().tolist() == [
         ["point", "28.63", 10],
         ["point", "1.48", 0.5],

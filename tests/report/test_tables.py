@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 from boundsort.months import january
-from boundsort.report import catalog, latex, tables
+from boundsort.report import catalog
+from boundsort.report.formats import latex, tables
 from tests.report.builders import shown, study_named, with_tables
 
 PREAMBLES = [

@@ -12,9 +12,9 @@ import pandas as pd
 from pydantic import Field, TypeAdapter, ValidationError
 
 from boundsort import frames
-from boundsort.analyses import inference
-from boundsort.analyses.performance import COSTS, summarize
-from boundsort.analyses.series import STRATEGIES
+from boundsort.analyses.paper.performance import COSTS, summarize
+from boundsort.analyses.tools import inference
+from boundsort.analyses.tools.series import STRATEGIES
 from boundsort.bounds import forward
 from boundsort.bounds.pools import make_pools
 from boundsort.bounds.widths import pool_half_widths

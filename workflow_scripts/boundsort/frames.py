@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from boundsort.data.dates import parse_days
+from boundsort.data.files.dates import parse_days
 from boundsort.errors import InputError
 from boundsort.months import month_name, name_months
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from boundsort.data import validation
+from boundsort.data.checks import refusals
 from boundsort.data.ids import locate, number_stocks, stock_month_keys
 from boundsort.data.panel import Panel
 from boundsort.data.problems import Problems
@@ -33,7 +33,7 @@ class Assembled:
 def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
     """Check the source and build the panel. `rf` is None where the rate is zero."""
     problems = Problems()
-    problems.add(*source.problems, *validation.impossible_returns(source, study))
+    problems.add(*source.problems, *refusals.impossible_returns(source, study))
     if source.known.empty:
         reasons = "; ".join(f"{reason} ({rows:,})" for reason, rows in source.dropped.items())
         problems.add(f"The panel has no rows left. Dropped: {reasons or 'none'}.")
@@ -46,7 +46,7 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
     returns = _returns_of_next_month(known, source.returns, problems)
     month = known["month"].to_numpy(np.int32) + 1
     has_return = ~np.isnan(returns)
-    problems.add(*validation.missing_months(month - 1, month[has_return]))
+    problems.add(*refusals.missing_months(month - 1, month[has_return]))
 
     start = int(month.searchsorted(month[has_return.argmax()]))
     dropped["before the first month with any return"] = start
@@ -55,7 +55,7 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
     names, ignored = _usable_features(source, rows, problems)
     regressors = _regressor_columns(source, study, problems)
     vouched = dict.fromkeys(study.panel.vouch_for, "panel.vouch_for")
-    problems.add(*validation.unknown_names(vouched, [*source.characteristics, *ignored]))
+    problems.add(*refusals.unknown_names(vouched, [*source.characteristics, *ignored]))
     if study.industry_dummies and ("industry" not in known or known["industry"].isna().all()):
         problems.add(
             "`industry_dummies` needs each stock's industry, which this panel lacks. "
@@ -65,7 +65,7 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
         problems.raise_any()
     shown = {name: source.characteristics[name][rows] for name in names[:3]}
     ranked = _rank_features(source, names, rows, month, returns)
-    problems.add(*validation.leaks(names, ranked, study))
+    problems.add(*refusals.leaks(names, ranked, study))
 
     rate = np.zeros(len(month)) if rf is None else rf.reindex(month).to_numpy()
     realized = returns - rate if source.return_kind == "total" else returns
@@ -114,7 +114,7 @@ def _distinct_rows(frame: pd.DataFrame, columns: dict, problems: Problems) -> np
     if repeats.size:
         values = {name: np.asarray(column) for name, column in columns.items()}
         first, again = order[repeats - 1], order[repeats]
-        problems.add(*validation.different_repeats(frame, values, first, again))
+        problems.add(*refusals.different_repeats(frame, values, first, again))
     return np.delete(order, repeats)
 
 
@@ -172,7 +172,7 @@ def _side_by_side(parts: tuple[np.ndarray, ...]) -> np.ndarray:
 def _regressor_columns(source: Source, study: Study, problems: Problems) -> dict[str, str]:
     chosen = study.rank_changes.model_dump(exclude_none=True)
     settings = {name: f"rank_changes.{term}" for term, name in chosen.items()}
-    problems.add(*validation.unknown_names(settings, list(source.characteristics)))
+    problems.add(*refusals.unknown_names(settings, list(source.characteristics)))
     written = {name.casefold(): name for name in source.characteristics}
     columns = {term: name.casefold() for term, name in (source.regressors | chosen).items()}
     terms = [term for term in type(study.rank_changes).model_fields if columns.get(term) in written]

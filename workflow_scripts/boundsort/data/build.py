@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from boundsort.data.assemble import assemble
+from boundsort.data.checks.cautions import summarise
 from boundsort.data.layouts.simulated import simulate
-from boundsort.data.macro import read_macro
-from boundsort.data.market import complete_market, read_market_inputs
-from boundsort.data.outside import on_panel, read_outside
 from boundsort.data.panel import Market, Panel
 from boundsort.data.problems import Problems
-from boundsort.data.summarise import summarise
+from boundsort.data.series.macro import read_macro
+from boundsort.data.series.market import complete_market, read_market_inputs
+from boundsort.data.series.outside import on_panel, read_outside
 from boundsort.data.summary import Summary
 from boundsort.study.inputs import SimulatedPanel
 from boundsort.study.settings import Study

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from boundsort.analyses.backtest import Backtest
+from boundsort.analyses.tools.backtest import Backtest
 from boundsort.jobs import parquet, paths, store
 from boundsort.jobs.run import Run
 from boundsort.study.settings import level_name

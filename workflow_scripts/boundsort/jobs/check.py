@@ -1,6 +1,6 @@
 """What the `check` target and the report say about the data."""
 
-from boundsort.data.check import describe
+from boundsort.data.checks.description import describe
 from boundsort.data.years import name_years, possible_years, year_warnings
 from boundsort.jobs.run import Run
 

@@ -9,11 +9,13 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from boundsort.report import catalog, findings, opening, outline, published, tables
+from boundsort.report import catalog, outline
 from boundsort.report.context import Context, Provenance
-from boundsort.report.notes import fill
-from boundsort.report.table_layout import Cells, Table, arrange
-from boundsort.report.wording import SIMULATED
+from boundsort.report.formats import tables
+from boundsort.report.formats.table_layout import Cells, Table, arrange
+from boundsort.report.text import findings, opening, paper_results
+from boundsort.report.text.notes import fill
+from boundsort.report.text.wording import SIMULATED
 
 MOST_ROWS_SHOWN = 52  # a longer table scrolls in a box
 
@@ -37,10 +39,10 @@ def page_html(
             return _figure(name, figures[name], context)
         if folder == "tables":
             return _table(name, tables.DESCRIPTIONS[name], tables.cells(name, context), context)
-        cells = arrange(published.COMPARISON, published.comparison(context), context.study)
+        cells = arrange(paper_results.COMPARISON, paper_results.comparison(context), context.study)
         if cells is None:
             return None
-        return _table(path, published.COMPARISON, cells, context) | {"files": ""}
+        return _table(path, paper_results.COMPARISON, cells, context) | {"files": ""}
 
     titles = {name: item.title for name, item in (outline.CAPTIONS | tables.DESCRIPTIONS).items()}
     environment = Environment(

@@ -5,10 +5,10 @@ import re
 import pandas as pd
 
 from boundsort.data.downloads import portfolio_file
-from boundsort.data.french import read_sections
-from boundsort.data.layouts import signals
-from boundsort.data.layouts.published import choose_columns
+from boundsort.data.files.french_library import read_sections
 from boundsort.data.problems import Problems
+from boundsort.data.publishers import price_signals
+from boundsort.data.publishers.columns import choose_columns
 from boundsort.data.source import Source
 from boundsort.errors import InputError
 from boundsort.months import month_name, year_of
@@ -41,15 +41,15 @@ def read(study: Study) -> Source:
         for item in SECTIONS
         if (parts := [sections[item] for sections in sets if item in sections])
     }
-    returns = signals.on_calendar(frames.pop("ret")) / 100
-    frames |= signals.momentum_signals(returns)
+    returns = price_signals.on_calendar(frames.pop("ret")) / 100
+    frames |= price_signals.momentum_signals(returns)
 
     # The sets differ in their start and their vintage. The universe must not jump with them.
     first = max(sections["ret"].index.min() for sections in sets)
     last = min(sections["ret"].index.max() for sections in sets)
     rows = returns.loc[first:last].rename_axis(index="month", columns="id").stack().dropna()
     rows = rows.reset_index(name="ret")
-    values = {name: signals.at_rows(frame, rows) for name, frame in frames.items()}
+    values = {name: price_signals.at_rows(frame, rows) for name, frame in frames.items()}
     known = rows[["id", "month"]]
     if {"n_firms", "size"} <= values.keys():
         known = known.assign(market_cap=values["n_firms"] * values["size"] * (1 + rows["ret"]))

@@ -1,6 +1,6 @@
 """Gu, Kelly and Xiu's datashare.csv, whose rows pair with the CRSP return of their own month."""
 
-from boundsort.data.layouts.with_crsp import read_with_crsp
+from boundsort.data.publishers.with_crsp import read_with_crsp
 from boundsort.data.source import Source
 from boundsort.study.settings import Study
 

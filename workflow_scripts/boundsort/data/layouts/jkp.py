@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from boundsort.data.layouts.published import choose_columns, screen
+from boundsort.data.files.table_file import Rows, TableFile
 from boundsort.data.problems import Problems
+from boundsort.data.publishers.columns import choose_columns, screen
 from boundsort.data.source import Source
-from boundsort.data.table_file import Rows, TableFile
 from boundsort.errors import InputError
 from boundsort.study.layouts import JkpPanel
 from boundsort.study.settings import Study

@@ -1,6 +1,6 @@
 """Chen and Zimmermann's signed predictors, whose rows predict the month after `yyyymm`."""
 
-from boundsort.data.layouts.with_crsp import read_with_crsp
+from boundsort.data.publishers.with_crsp import read_with_crsp
 from boundsort.data.source import Source
 from boundsort.study.settings import Study
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.holiday import GoodFriday, USMemorialDay
 
-from boundsort.data.dates import months_of
-from boundsort.data.layouts import signals
-from boundsort.data.layouts.price_files import read_prices
-from boundsort.data.layouts.published import choose_columns
+from boundsort.data.files.dates import months_of
+from boundsort.data.publishers import price_signals
+from boundsort.data.publishers.columns import choose_columns
+from boundsort.data.publishers.price_files import read_prices
 from boundsort.data.source import Source
 from boundsort.errors import InputError
 from boundsort.months import month_name
@@ -32,30 +32,30 @@ def read(study: Study) -> Source:
 
     by_month = days.groupby(["month", "id"])
     months = by_month["date"].last().reset_index()
-    close = signals.on_calendar(by_month["price"].last().unstack())
+    close = price_signals.on_calendar(by_month["price"].last().unstack())
     returns = close / close.shift() - 1
-    derived = signals.monthly_signals(
-        returns, close, signals.on_calendar(by_month["price"].max().unstack())
+    derived = price_signals.monthly_signals(
+        returns, close, price_signals.on_calendar(by_month["price"].max().unstack())
     )
     if "dollars" in days:
         dollars = by_month["dollars"].sum().unstack()
         derived = chain(derived, [("dolvol", np.log(dollars.where(dollars > 0)))])
     known = months
     if daily:
-        derived = chain(derived, signals.daily_signals(days))
+        derived = chain(derived, price_signals.daily_signals(days))
         # A stock that stopped trading keeps its last return, but cannot be bought at month end.
         silence = months.groupby("month")["date"].transform("max") - months["date"]
-        known = months[silence <= signals.LONGEST_GAP]
+        known = months[silence <= price_signals.LONGEST_GAP]
         dropped["no price in the month's last week"] = len(months) - len(known)
 
-    values = {name: signals.at_rows(frame, known) for name, frame in derived}
+    values = {name: price_signals.at_rows(frame, known) for name, frame in derived}
     choice = choose_columns(study, values, barred={}, regressors={})
     return Source(
         known=pd.DataFrame({"id": ids[known["id"]], "month": known["month"].to_numpy()}),
         characteristics={name: values[name] for name in choice.features + choice.named},
         features=choice.features,
         returns=months[["month"]].assign(
-            id=ids[months["id"]], ret=signals.at_rows(returns, months)
+            id=ids[months["id"]], ret=price_signals.at_rows(returns, months)
         ),
         ignored=choice.ignored,
         dropped={reason: rows for reason, rows in dropped.items() if rows},
@@ -88,7 +88,7 @@ def _clean(
 
 def _is_daily(days: pd.DataFrame, settings: PricesPanel) -> bool:
     prices_a_month = days.groupby(["id", "month"]).size().median()
-    if 2 <= prices_a_month < signals.FEWEST_DAYS:
+    if 2 <= prices_a_month < price_signals.FEWEST_DAYS:
         raise InputError(
             f"{settings.path} has about {prices_a_month:.0f} prices a month for each stock. Give "
             "daily or monthly prices: weekly ones do not end with the month."

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from boundsort.data.checks.refusals import unknown_names
+from boundsort.data.files.numbers import allocate
 from boundsort.data.ids import locate
-from boundsort.data.market import FACTORS, MarketInputs
-from boundsort.data.numbers import allocate
 from boundsort.data.panel import Panel
 from boundsort.data.problems import Problems
+from boundsort.data.series.market import FACTORS, MarketInputs
 from boundsort.data.source import Source
-from boundsort.data.validation import unknown_names
 from boundsort.months import january
 from boundsort.study.inputs import SimulatedPanel
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from boundsort.data.files.table_file import TableFile
 from boundsort.data.problems import Problems
 from boundsort.data.source import Source
-from boundsort.data.table_file import TableFile
 from boundsort.study.inputs import TablePanel
 from boundsort.study.settings import Study
 

@@ -8,14 +8,14 @@ import numpy as np
 import xgboost
 
 from boundsort.forecasting.design import Block
-from boundsort.forecasting.task import Candidate, Task, grid_points
-from boundsort.forecasting.trees import (
+from boundsort.forecasting.engines.trees import (
     binned_matrix,
     by_column,
     engine_settings,
     has_cuda,
     read_trees,
 )
+from boundsort.forecasting.task import Candidate, Task, grid_points
 
 __all__ = ["candidates", "has_cuda"]
 

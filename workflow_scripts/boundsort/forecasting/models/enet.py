@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.linear_model import enet_path
 
-from boundsort.forecasting.linear import Regression
+from boundsort.forecasting.engines.linear import Regression
 from boundsort.forecasting.task import Candidate, Task
 
 

@@ -8,8 +8,7 @@ import numpy as np
 import xgboost
 
 from boundsort.forecasting.design import Block
-from boundsort.forecasting.task import Candidate, Task, grid_points
-from boundsort.forecasting.trees import (
+from boundsort.forecasting.engines.trees import (
     Trees,
     binned_matrix,
     by_column,
@@ -17,6 +16,7 @@ from boundsort.forecasting.trees import (
     has_cuda,
     read_trees,
 )
+from boundsort.forecasting.task import Candidate, Task, grid_points
 
 __all__ = ["candidates", "has_cuda"]
 

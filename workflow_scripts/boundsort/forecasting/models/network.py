@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from boundsort.forecasting.design import Block
-from boundsort.forecasting.models.network_layers import Architecture
-from boundsort.forecasting.models.network_training import Networks, Recipe, Rows, train
+from boundsort.forecasting.engines.network_layers import Architecture
+from boundsort.forecasting.engines.network_training import Networks, Recipe, Rows, train
 from boundsort.forecasting.task import Candidate, Sample, Task, grid_points
 
 

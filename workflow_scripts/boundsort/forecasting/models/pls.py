@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from boundsort.forecasting.linear import Regression
+from boundsort.forecasting.engines.linear import Regression
 from boundsort.forecasting.task import Candidate, Task, grid_points
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from boundsort.jobs import gather
 from boundsort.jobs.run import Run
-from boundsort.report.figures import draw
+from boundsort.report.formats.figures import draw
 
 
 def make(run: Run, outputs: list[Path], figure: str) -> None:

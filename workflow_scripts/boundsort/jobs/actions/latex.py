@@ -4,7 +4,7 @@ from pathlib import Path
 
 from boundsort.jobs import gather
 from boundsort.jobs.run import Run
-from boundsort.report.tables import latex_text
+from boundsort.report.formats.tables import latex_text
 
 
 def make(run: Run, outputs: list[Path], table: str) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from boundsort.analyses.sorts import run_sort
+from boundsort.analyses.tools.sorts import run_sort
 from boundsort.errors import InputError
 from boundsort.jobs import parquet
 from boundsort.jobs.backtests import load_backtest

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from boundsort.jobs import gather, store
 from boundsort.jobs.run import Run
-from boundsort.report.tables import csv_text
+from boundsort.report.formats.tables import csv_text
 
 
 def make(run: Run, outputs: list[Path], table: str, source: str, function: str | None) -> None:

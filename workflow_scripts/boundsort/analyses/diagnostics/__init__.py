@@ -1,0 +1,1 @@
+"""Whether the forecasts and the bounds work as they should."""

@@ -1,0 +1,103 @@
+"""Placebos: permute the half-widths, leave the forecasts, and sort again."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from boundsort.analyses.tools.backtest import Backtest
+from boundsort.analyses.tools.shuffles import shuffled
+from boundsort.analyses.tools.sorts import evaluated_universe
+from boundsort.analyses.tools.statistics import ROUNDING, sharpe
+from boundsort.bounds.volatility import trailing_volatility
+from boundsort.portfolios.legs import form_legs
+from boundsort.portfolios.returns import long_short
+from boundsort.portfolios.universe import Universe
+from boundsort.study.settings import POINT, Study
+
+ACTUAL = "none"
+STEPS = (ACTUAL, "time", "stock", "all", POINT)
+SIMILAR = "similar_volatility"
+VOLATILITY_GROUPS = 10
+SUMMARY = ["sharpe", "low", "high", "p_value"]
+
+
+def shuffle_groups(backtest: Backtest, universe: Universe) -> dict[str, np.ndarray]:
+    """For each shuffle, the groups of stock-months that trade widths among themselves."""
+    volatility = pd.Series(trailing_volatility(backtest.panel, backtest.rows)[universe.kept])
+    by_month = volatility.groupby(universe.period)
+    decile = (by_month.rank(method="min") - 1) * VOLATILITY_GROUPS // by_month.transform("count")
+    # Stocks too young for a volatility are one more group.
+    similar = decile.fillna(VOLATILITY_GROUPS).to_numpy(int)
+    return {
+        "time": universe.stock,
+        "stock": universe.period,
+        "all": np.zeros_like(universe.period),
+        SIMILAR: universe.period * (VOLATILITY_GROUPS + 1) + similar,
+    }
+
+
+def placebo_draws(backtest: Backtest, study: Study) -> pd.DataFrame:
+    """The Sharpe ratio of every draw of every shuffle, beside the actual one and the point's."""
+    universe = evaluated_universe(backtest, study.portfolio)
+    forecast = backtest.forecast[universe.kept]
+    width = backtest.half_widths[study.headline_level][universe.kept]
+
+    def sharpes(widths: np.ndarray | float) -> list[float]:
+        returns = long_short(universe, *form_legs(universe, forecast, widths))
+        return [sharpe(draw) for draw in np.atleast_2d(returns)]
+
+    results = {ACTUAL: sharpes(width), POINT: sharpes(0.0)}
+    for shuffle, group in shuffle_groups(backtest, universe).items():
+        generator = np.random.default_rng([study.seed, *f"{backtest.model} {shuffle}".encode()])
+        batches = shuffled(width, group, study.placebo.draws, generator)
+        results[shuffle] = [value for batch in batches for value in sharpes(batch)]
+    return pd.DataFrame(
+        {"shuffle": shuffle, "draw": draw, "sharpe": value}
+        for shuffle in (*STEPS, SIMILAR)
+        for draw, value in enumerate(results[shuffle], 1)
+    )
+
+
+def placebo(draws: pd.DataFrame) -> pd.DataFrame:
+    """Each shuffle's mean Sharpe ratio, 5% to 95% range, and p-value against the actual one."""
+    rows = [
+        (model, shuffle, *_summarize(own, shuffle))
+        for model, own in draws.groupby("model", sort=False)
+        for shuffle in STEPS
+    ]
+    return pd.DataFrame(rows, columns=["model", "shuffle", *SUMMARY])
+
+
+def placebo_differences(draws: pd.DataFrame) -> pd.DataFrame:
+    """The four steps from the actual Sharpe ratio down to the point sort's."""
+    means = placebo(draws).set_index(["model", "shuffle"])["sharpe"]
+    rows = [
+        (model, f"{first} - {second}", means[model, first] - means[model, second])
+        for model in draws["model"].unique()
+        for first, second in pairwise(STEPS)
+    ]
+    return pd.DataFrame(rows, columns=["model", "difference", "value"])
+
+
+def volatility_placebo(draws: pd.DataFrame) -> pd.DataFrame:
+    """The shuffle among stocks of similar volatility, beside the actual Sharpe ratio."""
+    rows = [
+        (model, _sharpes(own, ACTUAL).mean(), *_summarize(own, SIMILAR))
+        for model, own in draws.groupby("model", sort=False)
+    ]
+    return pd.DataFrame(rows, columns=["model", "actual", *SUMMARY])
+
+
+def _sharpes(draws: pd.DataFrame, shuffle: str) -> pd.Series:
+    return draws.loc[draws["shuffle"] == shuffle, "sharpe"].dropna()
+
+
+def _summarize(draws: pd.DataFrame, shuffle: str) -> tuple[float, float, float, float]:
+    values, actual = _sharpes(draws, shuffle), _sharpes(draws, ACTUAL).mean()
+    if shuffle in (ACTUAL, POINT) or values.empty:
+        return values.mean(), math.nan, math.nan, math.nan
+    low, high = values.quantile([0.05, 0.95])
+    p_value = (1 + (values >= actual - ROUNDING).sum()) / (1 + len(values))
+    return values.mean(), low, high, math.nan if math.isnan(actual) else p_value

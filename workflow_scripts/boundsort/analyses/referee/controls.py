@@ -1,0 +1,102 @@
+"""Controls: other half-widths, and the other direction, set against the paper's rule."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from boundsort.analyses.tools import statistics
+from boundsort.analyses.tools.backtest import Backtest
+from boundsort.analyses.tools.inference import gap_test
+from boundsort.analyses.tools.sorts import evaluated_universe, sort_legs
+from boundsort.bounds.forward import first_forward_month, forward_half_widths
+from boundsort.bounds.pools import pool_order
+from boundsort.bounds.volatility import trailing_volatility
+from boundsort.bounds.widths import fill_with_median, pool_quantiles, pool_root_mean_squares
+from boundsort.months import january, month_name
+from boundsort.portfolios.returns import long_short, overlap
+from boundsort.study.settings import Study
+
+SEASONED_POOL = 60
+
+
+class Control(NamedTuple):
+    half_width: np.ndarray  # one for each of the backtest's rows
+    first_month: int  # in which it exists
+    cautious: bool = False
+
+
+def make_controls(backtest: Backtest, study: Study) -> dict[str, Control]:
+    """Outside forecasts have no pools, and their own widths are already the forward ones."""
+    level, month, start = study.headline_level, backtest.month, backtest.held_months.start
+    normal_quantile = NormalDist().inv_cdf((1 + level) / 2)
+
+    def control(width: np.ndarray) -> Control:
+        return Control(fill_with_median(width, month), start)
+
+    found = {"paper": Control(backtest.half_widths[level], start)}
+    if backtest.pools is not None:
+        spread, seasoned = np.empty((2, len(month)))
+        for year, rows in backtest.years():
+            pools, stock = backtest.pools(year), backtest.stock[rows]
+            spread[rows] = pool_root_mean_squares(pools, stock, study.min_pool)
+            seasoned[rows] = pool_quantiles(pools, stock, level, SEASONED_POOL)
+        found["normal"] = control(spread * normal_quantile)
+        found["seasoned"] = control(seasoned)
+    found["no_model"] = control(_return_quantiles(backtest, study))
+    volatility = trailing_volatility(backtest.panel, backtest.rows)
+    found["volatility"] = control(volatility * normal_quantile)
+    if backtest.pools is not None:
+        errors = np.abs(backtest.realized - backtest.forecast)
+        width, size = forward_half_widths(backtest.stock, month, errors, level)
+        found["forward"] = Control(width, first_forward_month(month, size))
+    return found | {"cautious": found["paper"]._replace(cautious=True)}
+
+
+def controls(backtest: Backtest, study: Study) -> pd.DataFrame:
+    """Each control beside the paper's rule and the point sort, over the months that it has."""
+    universe = evaluated_universe(backtest, study.portfolio)
+    found = make_controls(backtest, study)
+    point = long_short(universe, *sort_legs(backtest, universe, None))
+    paper = long_short(universe, *sort_legs(backtest, universe, found["paper"].half_width))
+
+    rows = []
+    for name, control in found.items():
+        legs = sort_legs(backtest, universe, control.half_width, control.cautious)
+        shared = universe.months >= control.first_month
+        returns, months = long_short(universe, *legs)[shared], universe.months[shared].tolist()
+        gap = gap_test(returns, paper[shared], study.bootstrap, study.seed)
+        rows.append(
+            {
+                "control": name,
+                "sharpe": statistics.sharpe(returns),
+                "annual_return": statistics.annual_return(returns),
+                "annual_volatility": statistics.annual_volatility(returns),
+                "overlap": statistics.mean(overlap(universe, *legs)[shared]),
+                "first_month": month_name(months[0]) if months else None,
+                "months": len(months),
+                "paper_sharpe": statistics.sharpe(paper[shared]),
+                "point_sharpe": statistics.sharpe(point[shared]),
+                **gap._asdict(),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _return_quantiles(backtest: Backtest, study: Study) -> np.ndarray:
+    """The widths of a model that always forecasts zero: its residuals are the returns."""
+    panel, years = backtest.panel, study.window.years
+    known = np.flatnonzero(~np.isnan(panel.realized))
+    # One sort serves every year: any window of an ordered table is ordered too.
+    known = known[pool_order(panel.stock[known], np.abs(panel.realized[known]))]
+    stock, month, size = panel.stock[known], panel.month[known], np.abs(panel.realized[known])
+
+    widths = np.empty(len(backtest.rows))
+    for year, rows in backtest.years():
+        window = (month >= january(year - years)) & (month < january(year))
+        pools = pd.DataFrame({"stock": stock[window], "abs_residual": size[window]}, copy=False)
+        widths[rows] = pool_quantiles(
+            pools, backtest.stock[rows], study.headline_level, study.min_pool
+        )
+    return widths

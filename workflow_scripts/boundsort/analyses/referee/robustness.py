@@ -1,0 +1,63 @@
+"""Does the gain survive other weights, breakpoints and screens?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from boundsort.analyses.tools.backtest import Backtest
+from boundsort.analyses.tools.inference import gap_test
+from boundsort.analyses.tools.sorts import evaluated_universe, sort_legs
+from boundsort.analyses.tools.statistics import sharpe
+from boundsort.data.panel import Panel
+from boundsort.portfolios import returns
+from boundsort.study.settings import Portfolio, Study
+
+# Each variant's changes to the study's own settings, and the panel's columns that it needs.
+VARIANTS: dict[str, tuple[dict[str, Any], list[str]]] = {
+    "equal_weights": ({"weighting": "equal"}, []),
+    "value_weights": ({"weighting": "value"}, ["market_cap"]),
+    "capped_value_weights": ({"weighting": "capped_value"}, ["market_cap"]),
+    "nyse_breakpoints": ({"breakpoints": "nyse"}, ["nyse"]),
+    "nyse_value_weights": ({"breakpoints": "nyse", "weighting": "value"}, ["nyse", "market_cap"]),
+    "min_price_5": ({"min_price": 5}, ["price"]),
+    "no_microcaps": ({"min_cap_percentile": 20}, ["market_cap"]),
+}
+
+
+def variants(panel: Panel, own: Portfolio) -> dict[str, Portfolio]:
+    """The study's settings, then each different variant that the panel allows."""
+    found = {"study": own}
+    for name, (changes, needs) in VARIANTS.items():
+        settings = own.model_copy(update=changes)
+        columns = [getattr(panel, need) for need in needs]
+        possible = all(column is not None and np.any(column > 0) for column in columns)
+        if possible and settings not in found.values():
+            found[name] = settings
+    return found
+
+
+def robustness(backtest: Backtest, study: Study) -> pd.DataFrame:
+    """The headline level against the point sort, under each variant."""
+    rows = []
+    for name, settings in variants(backtest.panel, study.portfolio).items():
+        universe = evaluated_universe(backtest, settings)
+        point, bound = (
+            returns.series(
+                universe, *sort_legs(backtest, universe, width), backtest.market, settings.cost_bps
+            )
+            for width in (None, backtest.half_widths[study.headline_level])
+        )
+        gap = gap_test(bound["long_short"], point["long_short"], study.bootstrap, study.seed)
+        rows.append(
+            {
+                "variant": name,
+                "point_sharpe": sharpe(point["long_short"]),
+                "sharpe": sharpe(bound["long_short"]),
+                **gap._asdict(),
+                "net_point_sharpe": sharpe(point["long_short_net"]),
+                "net_sharpe": sharpe(bound["long_short_net"]),
+                "excluded": bound["excluded"].sum(),
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,1 @@
+"""What the analyses are made of: backtests, sorts and statistics."""

@@ -1,0 +1,130 @@
+"""Sum up what was read, and warn of what is allowed but may mislead."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from boundsort.data.assemble import Assembled
+from boundsort.data.checks.refusals import follows_returns
+from boundsort.data.panel import Market, Panel
+from boundsort.data.ranks import rank_by_month
+from boundsort.data.summary import Summary
+from boundsort.months import month_name
+from boundsort.study.settings import Study
+
+FEW_EXITS = 0.01  # of stocks a year; in a real market 5% to 10% leave
+# Each series, and what has to stop where it does.
+USES = {
+    "rf": ("The risk-free rate", "the returns that need it"),
+    "benchmark": ("The benchmark", "long-only statistics"),
+    "ff3": ("The three-factor file", "its alphas"),
+    "ff5": ("The five-factor file", "its alphas"),
+    "volatility_index": ("The volatility index", "the rank-change regressions"),
+}
+
+
+def summarise(
+    assembled: Assembled,
+    market: Market,
+    macro: pd.DataFrame | None,
+    last_read_return: int,
+    notes: list[str],
+    study: Study,
+) -> Summary:
+    panel = assembled.panel
+    first, last = int(panel.month[0]), int(panel.month[-1])
+    last_return = int(panel.month[np.isfinite(panel.realized)][-1])
+    series = {name: getattr(market, name) for name in USES}
+    spans = {name: _span(values.index) for name, values in series.items() if values is not None}
+    early_ends, warnings = list(_early_ends(spans, min(last, last_read_return))), []
+    if macro is not None:
+        spans["macro"] = _span(macro.dropna().index + 1)
+    if study.panel.layout not in ("french", "simulated"):
+        warnings += [*_survivorship(panel), *_misdated_returns(panel, market)]
+    return Summary(
+        layout=study.panel.layout,
+        rows=len(panel.month),
+        stocks=len(panel.ids),
+        first_month=first,
+        last_month=last,
+        last_return_month=last_return,
+        stocks_by_month=np.bincount(panel.month - first).tolist(),
+        missing_returns=int(np.isnan(panel.realized[panel.rows(first, last_return)]).sum()),
+        missing_by_feature=assembled.missing_by_feature,
+        macro_series=[] if macro is None else list(macro.columns),
+        industries=len(panel.industry_labels),
+        attributes=[n for n in ("market_cap", "price", "nyse") if getattr(panel, n) is not None],
+        regressors=assembled.regressors,
+        ignored=assembled.ignored,
+        dropped=assembled.dropped,
+        spans=spans,
+        outside_spans={n: _span(panel.month[np.isfinite(v)]) for n, v in panel.outside.items()},
+        benchmark_name=market.benchmark_name,
+        example=assembled.example,
+        notes=notes,
+        warnings=[*warnings, *_prescient_forecasts(panel)],
+        early_ends=early_ends,
+    )
+
+
+def _span(months: pd.Index | np.ndarray) -> tuple[int, int]:
+    return int(months[0]), int(months[-1])
+
+
+def _early_ends(spans: dict[str, tuple[int, int]], last_return: int) -> Iterator[tuple[int, str]]:
+    for name, (_, end) in spans.items():
+        served = end + (name == "volatility_index")  # it is used with a month's lag
+        if served < last_return:
+            series, use = USES[name]
+            warning = (
+                f"{series} ends in {month_name(end)}, and the panel's returns in "
+                f"{month_name(last_return)}. Forecasts and holdings go on, but {use} stop there."
+            )
+            yield served + 1, warning
+
+
+def _survivorship(panel: Panel) -> Iterator[str]:
+    first, last = int(panel.month[0]), int(panel.month[-1])
+    # The last year is left out: a stock that is absent there may only be late to report.
+    left = len(panel.ids) - len(np.unique(panel.stock[panel.rows(last - 11, last)]))
+    stock_years = panel.rows(first, last - 12).stop / 12
+    if last - first >= 36 and left < FEW_EXITS * stock_years:
+        yield (
+            f"Survivorship: {left:,} of {len(panel.ids):,} stocks leave the panel before its "
+            "last year, where a real market loses 5% to 10% a year. Unless these are portfolios, "
+            "the failures are missing, and the returns are too high."
+        )
+
+
+def _misdated_returns(panel: Panel, market: Market) -> Iterator[str]:
+    """Stocks move with the market in the same month, and not in the one before or after."""
+    mean = pd.Series(panel.realized).groupby(panel.month).mean()
+    fits = {}
+    for lag in (-1, 0, 1):
+        both = np.stack([mean.to_numpy(), market.benchmark.reindex(mean.index + lag).to_numpy()])
+        both = both[:, np.isfinite(both).all(axis=0)]
+        if both.shape[1] < 36 or not np.ptp(both, axis=1).all():
+            return
+        fits[lag] = np.corrcoef(both)[0, 1]
+    lag = max(fits, key=fits.__getitem__)
+    if fits[lag] > max(0.5, fits[0] + 0.3):
+        yield (
+            f"The returns seem to be dated a month {'early' if lag > 0 else 'late'}: their mean "
+            f"has a correlation of {fits[lag]:.2f} with {market.benchmark_name} of the month "
+            f"{'after' if lag > 0 else 'before'}, and of {fits[0]:.2f} with the same month's. "
+            "Check the dates, and `panel.return_timing` if the layout has it."
+        )
+
+
+def _prescient_forecasts(panel: Panel) -> Iterator[str]:
+    if not panel.outside:
+        return
+    rows = np.arange(len(panel.month))
+    ranked = rank_by_month(list(panel.outside.values()), rows, panel.month, panel.realized)
+    for column in follows_returns(ranked):
+        yield (
+            f"The forecasts {list(panel.outside)[column]!r} have a mean rank correlation of "
+            f"{ranked.correlation[column]:.2f} with the returns, which suggests look-ahead. "
+            "Check their `dated_by`."
+        )

@@ -1,0 +1,1 @@
+"""From a file of any type to columns of numbers, dates and labels."""

@@ -1,0 +1,1 @@
+"""The publishers' conventions, which the layouts share."""

@@ -1,0 +1,1 @@
+"""The inputs beside the panel: factors, benchmark, macro predictors and outside forecasts."""

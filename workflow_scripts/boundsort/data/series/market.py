@@ -1,0 +1,134 @@
+"""Read the factors, the benchmark and the volatility index that a study names."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from boundsort.data.downloads import factor_files, series_file
+from boundsort.data.files.french_library import read_sections
+from boundsort.data.files.table_file import TableFile
+from boundsort.data.panel import Market, Panel
+from boundsort.data.problems import Problems
+from boundsort.data.series.monthly import date_column, one_row_a_month, read_series, without_holes
+from boundsort.errors import InputError
+from boundsort.study.inputs import Benchmark, VolatilityIndex
+from boundsort.study.settings import Study
+
+FACTORS = {"ff3": ["Mkt-RF", "SMB", "HML"], "ff5": ["Mkt-RF", "SMB", "HML", "RMW", "CMA"]}
+# A market moves by about 0.03 in a typical month, which is 3 in percent.
+DECIMAL_OR_PERCENT = 0.3
+
+
+@dataclass
+class MarketInputs:
+    """The series that a study brings. `complete_market` fills in for those that it lacks."""
+
+    rf: pd.Series | None = None
+    ff3: pd.DataFrame | None = None
+    ff5: pd.DataFrame | None = None
+    benchmark: pd.Series | None = None
+    benchmark_name: str = ""
+    volatility_index: pd.Series | None = None
+
+
+def read_market_inputs(study: Study, problems: Problems) -> MarketInputs:
+    inputs = MarketInputs()
+    # The three-factor file goes last: where there are both, its rate and market are used.
+    files = factor_files(study)
+    for model in [model for model in ("ff5", "ff3") if model in files]:
+        with problems.collect():
+            assert study.factors is not None
+            factors = read_factors(files[model], model, study.factors.return_unit or "percent")
+            setattr(inputs, model, factors[FACTORS[model]])
+            inputs.rf, inputs.benchmark = factors["RF"], factors["Mkt-RF"] + factors["RF"]
+            inputs.benchmark_name = "the Fama-French market"
+    if settings := study.benchmark:
+        with problems.collect():
+            path = series_file(study, settings)
+            inputs.benchmark = read_benchmark(path, settings)
+            is_sp500 = settings.column.casefold() == "crsp_spvw"
+            inputs.benchmark_name = (
+                "the S&P 500" if is_sp500 else f"{settings.column} in {path.name}"
+            )
+    if index := study.volatility_index:
+        with problems.collect():
+            inputs.volatility_index = read_volatility_index(series_file(study, index), index)
+    return inputs
+
+
+def complete_market(inputs: MarketInputs, panel: Panel) -> Market:
+    rf, benchmark, name = inputs.rf, inputs.benchmark, inputs.benchmark_name
+    if rf is None:
+        rf = pd.Series(0.0, np.arange(panel.month[0], panel.month[-1] + 1, dtype=np.int64))
+    if benchmark is None:
+        benchmark = pd.Series(panel.realized).groupby(panel.month.astype(np.int64)).mean().dropna()
+        name = "the cross-section's mean return"
+    return Market(rf, benchmark, name, inputs.ff3, inputs.ff5, inputs.volatility_index)
+
+
+def _letters(name: str) -> str:
+    """Copies write Mkt-RF as mktrf, Mkt.RF or mkt_rf."""
+    return "".join(filter(str.isalpha, name.casefold()))
+
+
+def read_factors(path: Path, model: str, unit: str = "percent") -> pd.DataFrame:
+    """The factors of `ff3` or `ff5` and the risk-free rate, as decimals."""
+    wanted = [*FACTORS[model], "RF"]
+    monthly = [section.frame for section in read_sections(path) if section.monthly]
+    frames = [frame.rename(columns=_letters) for frame in monthly]
+    frames = [frame for frame in frames if all(_letters(name) in frame for name in wanted)]
+    if not frames:
+        found = ", ".join(monthly[0].columns[:8]) if monthly else "none"
+        raise InputError(
+            f"{path}: `factors.{model}` needs the monthly columns {', '.join(wanted)}, as in "
+            f"French's file. It has: {found}."
+        )
+    if model == "ff3" and "rmw" in frames[0]:
+        raise InputError(
+            f"{path} is the five-factor file, whose SMB differs from the three-factor one. "
+            "Name it under `factors.ff5`."
+        )
+    frame = pd.concat(frames)[list(map(_letters, wanted))].set_axis(wanted, axis=1)
+    frame = without_holes(one_row_a_month(frame, str(path)), str(path))
+    seems = "decimal" if frame["Mkt-RF"].abs().median() < DECIMAL_OR_PERCENT else "percent"
+    if seems != unit:
+        raise InputError(f"{path} seems not to be in {unit}. Set `factors.return_unit: {seems}`.")
+    return frame / 100 if unit == "percent" else frame
+
+
+def read_benchmark(path: Path, settings: Benchmark) -> pd.Series:
+    column, in_percent = settings.column, settings.return_unit == "percent"
+    frame = read_series(path, settings, "benchmark", [column], [column] * in_percent)
+    name = f"{path}: column {column!r}"
+    returns = without_holes(frame, name)[column]
+    typical = returns.abs().median()
+    if typical > DECIMAL_OR_PERCENT or returns.min() < -1:
+        raise InputError(
+            f"{name} runs from {returns.min():.0%} to {returns.max():.0%} a month. If it is in "
+            "percent, set `benchmark.return_unit: percent`. It must hold returns, not index levels."
+        )
+    if in_percent and typical < DECIMAL_OR_PERCENT / 200:
+        raise InputError(f"{name} seems to be in decimals. Remove `benchmark.return_unit`.")
+    return returns
+
+
+def read_volatility_index(path: Path, settings: VolatilityIndex) -> pd.Series:
+    """The last value in each month."""
+    file = TableFile(path, settings, "volatility_index")
+    date = date_column(file, settings)
+    if settings.column:
+        rows = file.read(date, numbers=[settings.column])
+    else:
+        rows = file.read(date, maybe_numbers=[name for name in file.columns if name != date])
+    if len(rows.numbers) != 1:
+        raise InputError(
+            f"{path} has the columns {', '.join(file.columns[:12])}. Say which holds the index, "
+            "as `volatility_index.column`."
+        )
+    (levels,) = rows.numbers.values()
+    daily = pd.DataFrame({"day": rows.day, "level": levels.astype(float)}, rows.month)
+    daily = daily[np.isfinite(daily.level) & (daily.level > 0)]
+    last_days = daily[daily.day == daily.groupby(level=0).day.transform("max")]
+    return without_holes(one_row_a_month(last_days[["level"]], str(path)), str(path)).level

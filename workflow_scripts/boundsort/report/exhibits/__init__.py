@@ -1,0 +1,1 @@
+"""Every table and figure. A module put here is found by `report.catalog`."""

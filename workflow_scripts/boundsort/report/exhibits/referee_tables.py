@@ -1,0 +1,233 @@
+"""The tables that answer a referee: is the gain real, what is its source, and can it be traded?"""
+
+import pandas as pd
+
+from boundsort.report.exhibits.paper_tables import PLACEBO_NOTE, PLACEBO_P, PLACEBO_RANGE
+from boundsort.report.formats.table_layout import (
+    GAP,
+    GAP_TEST,
+    MODEL,
+    MONTHS,
+    OVERLAP,
+    RETURN,
+    SHARPE,
+    SORT,
+    VOLATILITY,
+    Column,
+    Table,
+    label,
+    percent,
+    side_by_side,
+    whole,
+)
+from boundsort.report.text import wording
+from boundsort.study.settings import Study, level_name
+
+EXTRACT = 10  # holdings shown from each side
+POINT_SHARPE = Column("point_sharpe", "Point\nSharpe")
+GAP_COLUMNS = (
+    MODEL,
+    SORT._replace(header="Level"),
+    POINT_SHARPE,
+    Column("sharpe", "Bound\nSharpe"),
+    *GAP_TEST,
+    Column("adjusted_p_value", "Adjusted\np", wording.p_value),
+)
+GAP_NOTE = (
+    "{sample} {portfolios} {sharpe} The gap is the bound's less the point sort's. {bootstrap} "
+    "Adjusted p is Romano and Wolf's step-down over all models and levels. {dash}"
+)
+VARIANTS = {
+    "study": "The study's own settings",
+    "equal_weights": "Equal weights",
+    "value_weights": "Value weights",
+    "capped_value_weights": "Value weights, capped at the 80th percentile",
+    "nyse_breakpoints": "NYSE breakpoints",
+    "nyse_value_weights": "NYSE breakpoints and value weights",
+    "min_price_5": "Prices of 5 or more",
+    "no_microcaps": "Above the 20th percentile of market cap",
+}
+TOO_SHORT = "There are too few test months to choose a level from earlier ones."
+
+
+def _years_by_sort(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
+    years = frame.groupby(["model", "sort"], sort=False)["year"].agg(wording.year_runs)
+    return years.reset_index()
+
+
+def _largest_positions(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """The first model's largest positions on each side, at the headline level."""
+    rows = frame[frame["sort"] == level_name(study.headline_level)]
+    rows = rows[rows["model"].isin(rows["model"].head(1))]
+    long = rows.sort_values(["net_weight", "upper"], ascending=False).head(EXTRACT)
+    short = rows.sort_values(["net_weight", "lower"]).head(EXTRACT)
+    return pd.concat([long[long["net_weight"] > 0], short[short["net_weight"] < 0]])
+
+
+REFEREE_TABLES = {
+    "sharpe_gaps": Table(
+        "Is the gap more than chance?",
+        "Go by the adjusted p, which allows for every model and level that was tried. An interval "
+        "that spans zero leaves the sign of the gap open.",
+        GAP_NOTE + " All are before costs.",
+        GAP_COLUMNS,
+    ),
+    "spanning": Table(
+        "Does one sort span the other?",
+        "A positive alpha of the bound on the point sort is a return that no multiple of the point "
+        "sort delivers. The last three columns ask the reverse.",
+        "{sample} {portfolios} Each long-short return, before costs, is regressed on the other, "
+        "which is its benchmark. Alphas are percent a month. {lags} {dash}",
+        (
+            MODEL,
+            SORT._replace(header="Level"),
+            percent("bound_on_point_alpha", "Bound on\npoint: alpha"),
+            Column("bound_on_point_t_stat", "t"),
+            Column("bound_on_point_beta", "Beta"),
+            percent("point_on_bound_alpha", "Point on\nbound: alpha"),
+            Column("point_on_bound_t_stat", "t"),
+            Column("point_on_bound_beta", "Beta"),
+        ),
+        reshape=lambda frame, study: side_by_side(frame, ["model", "sort"], "direction"),
+    ),
+    "chosen_level": Table(
+        "A level chosen without hindsight",
+        "Each year uses the sort that had done best in earlier test years, as an investor could "
+        "have done.",
+        "{sample} {portfolios} {sharpe} Both are before costs, over the months from the first "
+        "choice on. {bootstrap} They are not adjusted for the number of models. {dash}",
+        (MODEL, MONTHS, POINT_SHARPE, Column("sharpe", "Chosen\nSharpe"), *GAP_TEST),
+        reshape=lambda frame, study: frame if frame["months"].any() else frame[:0],
+        when_empty=TOO_SHORT,
+    ),
+    "chosen_level_by_year": Table(
+        "The sort chosen for each year",
+        "A choice that keeps changing is a sign that no level is reliably best.",
+        "{sample} Each choice is by the long-short Sharpe ratio of earlier test years alone.",
+        (MODEL, SORT, label("year", "Years")),
+        reshape=_years_by_sort,
+        when_empty=TOO_SHORT,
+    ),
+    "controls": Table(
+        "Other widths in place of the paper's",
+        "A gap near zero means that the control does about as well as the paper's rule, so the "
+        "ingredient that it removes is not shown to matter.",
+        "{sample} {portfolios} {sharpe} All are before costs, at the {level} level, over the "
+        "months that the control has. The gap is the control's less the paper's rule's. Normal: a "
+        "normal quantile times the pool's root mean square. Seasoned: pools under 60 count as "
+        "empty. No model: absolute returns in place of residuals. Volatility: trailing 36-month "
+        "volatility. Forward: earlier test errors only. Cautious: buy the highest lower bound and "
+        "sell the lowest upper. {bootstrap} They are not adjusted for the number of tests. {dash}",
+        (
+            MODEL,
+            label("control", "Control", wording.plain),
+            MONTHS,
+            OVERLAP,
+            Column("sharpe", "Control\nSharpe"),
+            Column("paper_sharpe", "Paper's\nrule"),
+            *GAP_TEST,
+        ),
+    ),
+    "volatility_placebo": Table(
+        "A placebo among stocks of similar volatility",
+        "This shuffle keeps the link between width and volatility and breaks the rest. If the "
+        "actual value is inside its range, nothing beyond volatility is shown.",
+        PLACEBO_NOTE + PLACEBO_P,
+        (
+            MODEL,
+            Column("actual", "Actual\nSharpe"),
+            Column("sharpe", "Shuffled\nSharpe"),
+            *PLACEBO_RANGE,
+        ),
+    ),
+    "leg_contents": Table(
+        "What the legs hold",
+        "Compare the stocks that the bound adds with those that it drops. Netted stocks are in "
+        "both legs, and cancel.",
+        "{sample} {portfolios} The {level} bound's legs are set against the point sort's. Share is "
+        "of the leg's weight: kept, added and netted make up the bound's leg, and dropped is part "
+        "of the point sort's. Size is the percentile in the month, by market cap or else SIZE. "
+        "Volatility is "
+        "trailing, in percent a year. Pool is the number of past errors. {dash}",
+        (
+            MODEL,
+            label("leg", "Leg", wording.plain),
+            label("group", "Stocks", wording.plain),
+            percent("share", "Share\n(%)", 1),
+            whole("size_percentile", "Size\npercentile")._replace(optional=True),
+            percent("volatility", "Vol.\n(%)", 1),
+            whole("pool_size", "Pool"),
+        ),
+    ),
+    "net_sharpe_gaps": Table(
+        "The gap after costs",
+        "The same test on returns net of costs. A gap can be positive where both sorts lose money.",
+        GAP_NOTE + " All are after costs. {costs}",
+        GAP_COLUMNS,
+    ),
+    "break_even": Table(
+        "The cost at which each strategy breaks even",
+        "A strategy pays only if trading costs less than this. A negative figure means that it "
+        "loses before any cost.",
+        "{sample} {portfolios} Traded is the mean monthly sum of absolute changes in weights. "
+        "Break-even is the mean return over that, in basis points per unit traded. {benchmark} "
+        "{dash}",
+        (
+            MODEL,
+            SORT,
+            Column("long_short_traded", "Long-short\ntraded"),
+            whole("long_short_break_even_bps", "Long-short\nbreak-even"),
+            Column("long_only_traded", "Long-only\ntraded"),
+            whole("long_only_break_even_bps", "Long-only\nbreak-even"),
+        ),
+        reshape=lambda frame, study: side_by_side(frame, ["model", "sort"], "strategy"),
+    ),
+    "robustness": Table(
+        "Other weights and universes",
+        "A result that fades under value weights or a screen rests on small stocks, which cost "
+        "most to trade.",
+        "{sample} {sharpe} Bound is the {level} level, and the gap is its Sharpe ratio less the "
+        "point sort's, before costs. Weights and screens use values at the end of the month "
+        "before. {bootstrap} They are not adjusted for the number of tests. Net is after costs. "
+        "{costs} Excluded counts stock-months picked but left out for want of a market cap. {dash}",
+        (
+            MODEL,
+            Column("point_sharpe", "Point"),
+            Column("sharpe", "Bound"),
+            *GAP_TEST,
+            Column("net_point_sharpe", "Net\npoint"),
+            Column("net_sharpe", "Net\nbound"),
+            whole("excluded", "Excluded"),
+        ),
+        panel=lambda row: VARIANTS.get(row["variant"], row["variant"]),
+    ),
+    "subperiods": Table(
+        "Subperiods",
+        "A gap that changes sign between periods is weak evidence, however large its average.",
+        "{sample} {portfolios} {annual} {sharpe} The gap is a level's less the point sort's, "
+        "before costs, and is not tested. Net is after costs. {costs} {dash}",
+        (MODEL, SORT, MONTHS, RETURN, VOLATILITY, SHARPE, Column("net_sharpe", "Net\nSharpe"), GAP),
+        panel=lambda row: row["period"],
+    ),
+    "holdings": Table(
+        "Holdings for the last month forecast: an extract",
+        "The first model's largest positions at the {level} level. tables/holdings.csv has every "
+        "position of every model and sort.",
+        f"At most {EXTRACT} positions on each side. {{portfolios}} Forecasts and bounds are excess "
+        "returns in percent a month. Weights are percent of one leg's capital.",
+        (
+            label("id", "Stock"),
+            percent("forecast", "Forecast"),
+            percent("lower", "Lower"),
+            percent("upper", "Upper"),
+            percent("long_weight", "Long\nweight"),
+            percent("short_weight", "Short\nweight"),
+            percent("net_weight", "Net\nweight"),
+        ),
+        reshape=_largest_positions,
+        panel=lambda row: (
+            f"{row['model']}, {'long' if row['net_weight'] > 0 else 'short'} in {row['month']}"
+        ),
+        when_empty="The headline level has no net position in the last month.",
+    ),
+}

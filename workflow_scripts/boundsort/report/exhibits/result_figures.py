@@ -1,0 +1,116 @@
+"""Figures of the tables: performance by width, the placebos' draws, and the gaps."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from boundsort.report.context import Context
+from boundsort.report.formats import figure_style as style
+from boundsort.report.text.wording import SHUFFLES, SIGNIFICANCE, level_label
+from boundsort.study.settings import level_name
+
+MEASURES = {
+    "annual_return": ("Return (% a year)", 100),
+    "annual_volatility": ("Volatility (% a year)", 100),
+    "sharpe": ("Sharpe ratio", 1),
+}
+PERMUTATIONS = ["time", "similar_volatility", "stock", "all"]
+
+
+def bound_width(context: Context) -> Figure:
+    table, models = context.table("bound_width"), context.study.all_models
+    figure = Figure((style.WIDTH, 5.6 + 0.18 * len(models) / 4))
+    panels = figure.subplots(3, sharex=True)
+    looks = zip(models, cycle(style.COLOURS), cycle(style.MARKERS), strict=False)
+    looks_by_model = {
+        model: {"color": colour, "marker": marker, "ls": "-" if at < len(style.COLOURS) else "--"}
+        for at, (model, colour, marker) in enumerate(looks)
+    }
+    for axes, (column, (title, unit)) in zip(panels, MEASURES.items(), strict=True):
+        lines = []
+        for model, look in looks_by_model.items():
+            own = table[table["model"] == model]
+            x, y = 100 * own["level"], unit * own[column]
+            lines += axes.plot(x, y, ms=3, lw=1, label=style.shortened(model, 16), **look)
+        axes.set_title(title, fontweight="bold")
+        axes.grid(axis="y")
+        if table[column].isna().all():
+            style.say_empty(axes, "Undefined")
+    axes.set_xlabel("Level (%)")
+    axes.set_xlim(-1, 100 * table["level"].max() + 1)
+    style.legend(figure, lines, columns=5 if max(map(len, models)) < 9 else 3)
+    return figure
+
+
+def placebo(context: Context) -> Figure:
+    draws = context.table("placebo_draws").dropna(subset="sharpe")
+    figure, panels = style.model_grid(context.study.all_models)
+    marks: dict[str, dict[str, Any]] = {
+        "none": {"color": style.ORANGE, "lw": 1.8, "label": "Actual widths"},
+        "point": {"color": style.BLUE, "ls": "--", "label": "Point sort"},
+    }
+    for at, (model, axes) in enumerate(panels.items()):
+        own = draws[draws["model"] == model]
+        if own.empty:
+            style.say_empty(axes, "No Sharpe ratio is defined")
+            axes.set_xticks([])
+            continue
+        edges = np.linspace(own["sharpe"].min() - 0.01, own["sharpe"].max() + 0.01, 41)
+        for row, shuffle in enumerate(PERMUTATIONS):
+            counts, _ = np.histogram(own.loc[own["shuffle"] == shuffle, "sharpe"], edges)
+            # The axis runs downward, so a taller bar has a smaller value.
+            tops = row + 0.4 - 0.8 * counts / max(counts.max(), 1)
+            axes.stairs(tops, edges, baseline=row + 0.4, fill=True, color=style.GREY)
+            axes.axhline(row + 0.4, color=style.PALE, lw=0.6, zorder=0)
+        for shuffle, mark in marks.items():
+            for sharpe in own.loc[own["shuffle"] == shuffle, "sharpe"]:
+                axes.axvline(sharpe, **mark)
+        names = [SHUFFLES[shuffle].replace(" ", "\n") for shuffle in PERMUTATIONS]
+        axes.set_yticks(range(len(names)), names)
+        axes.set_ylim(len(names) - 0.6, -0.6)
+        axes.tick_params(left=False, labelleft=at % 2 == 0)
+        axes.spines["left"].set_visible(False)
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=style.STEPS))
+        if at >= len(panels) - 2:
+            axes.set_xlabel("Sharpe ratio")
+    handles: list[Artist] = [Line2D([], [], **mark) for mark in marks.values()]
+    style.legend(figure, [*handles, Patch(color=style.GREY, label="Shuffled widths")])
+    return figure
+
+
+def sharpe_gaps(context: Context) -> Figure:
+    table, study = context.table("sharpe_gaps"), context.study
+    models, levels = study.all_models, study.levels
+    figure = Figure((5.4, 1.35 + 0.06 * len(levels) + len(models) * (0.085 * len(levels) + 0.12)))
+    axes = figure.subplots()
+    handles: list[Artist] = []
+    looks = zip(levels, cycle(style.COLOURS), cycle(style.MARKERS), strict=False)
+    for at, (level, colour, marker) in enumerate(looks):
+        rows = table[table["sort"] == level_name(level)].set_index("model").reindex(models)
+        y = np.arange(len(models)) + 0.8 * ((at + 0.5) / len(levels) - 0.5)
+        axes.hlines(y, rows["low"], rows["high"], color=colour, lw=1.3)
+        faces = np.where(rows["adjusted_p_value"] <= SIGNIFICANCE, colour, "#FFFFFF")
+        axes.scatter(rows["gap"], y, 20, faces, marker=marker, edgecolors=colour, zorder=3)
+        name = f"{level_label(level)} level"
+        handles.append(Line2D([], [], color=colour, marker=marker, mfc="w", ms=4.5, label=name))
+    for row, model in enumerate(models):
+        if row % 2 == 0:
+            axes.axhspan(row - 0.5, row + 0.5, color="#F3F5F7", lw=0, zorder=0)
+        if table.loc[table["model"] == model, "gap"].isna().all():
+            axes.annotate("undefined", (0, row), (4, 0), textcoords="offset points", va="center")
+    axes.axvline(0, color=style.INK, lw=0.8)
+    axes.set_yticks(range(len(models)), [style.shortened(model) for model in models])
+    axes.set_ylim(len(models) - 0.5, -0.5)
+    axes.tick_params(left=False)
+    axes.spines["left"].set_visible(False)
+    axes.set_xlabel("Sharpe ratio less the point sort's, with 95% interval")
+    filled = f"Filled: adjusted p \N{LESS-THAN OR EQUAL TO} {SIGNIFICANCE}"
+    handles.append(Line2D([], [], color=style.INK, marker="o", ls="", ms=4.5, label=filled))
+    style.legend(figure, handles, columns=4 if len(levels) <= 3 else 3)
+    return figure

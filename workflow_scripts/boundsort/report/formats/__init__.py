@@ -1,0 +1,1 @@
+"""From an exhibit to CSV, LaTeX, HTML, PDF and PNG."""

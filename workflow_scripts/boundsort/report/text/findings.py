@@ -1,0 +1,252 @@
+"""The three questions, answered in sentences that are computed from the tables.
+
+A verdict rests on a test. Where there is none, or it does not reject, the verdict says so.
+"""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from boundsort.report.context import Context
+from boundsort.report.text.subjects import mean_of, which_cases, which_models
+from boundsort.report.text.wording import (
+    SIGNIFICANCE,
+    counted,
+    level_label,
+    listed,
+    number,
+    p_value,
+    percent,
+)
+from boundsort.study.settings import POINT, level_name
+
+
+class Answer(NamedTuple):
+    question: str
+    verdict: str
+    evidence: str
+
+
+def answers(context: Context) -> list[Answer]:
+    return [is_it_real(context), what_is_its_source(context), can_it_be_traded(context)]
+
+
+def is_it_real(context: Context) -> Answer:
+    gaps = context.table("sharpe_gaps")
+    headline = _at_headline(gaps, context).dropna(subset="gap")
+    tested = gaps.dropna(subset="adjusted_p_value")
+    wins, losses = _significant(tested)
+    if gaps["gap"].isna().all():
+        verdict = "It cannot be told: no gap between Sharpe ratios is defined."
+    elif tested.empty:
+        verdict = "It could not be tested: the series are too short, or do not differ."
+    elif len(wins) and len(losses):
+        verdict = (
+            "It depends: the bounds do significantly better in some cases and worse in others."
+        )
+    elif len(wins):
+        verdict = f"The gain is more than chance for {which_cases(wins, gaps)}."
+    elif len(losses):
+        verdict = f"No. The bounds do significantly worse for {which_cases(losses, gaps)}."
+    elif (tested["gap"] <= 0).all():
+        verdict = "There is no gain here, and no loss that can be told from chance."
+    else:
+        verdict = "It is not shown: no gap can be told from chance."
+
+    sentences = [_comparison(headline, gaps, context, "before costs")]
+    if len(tested):
+        sentences.append(_adjusted_test(tested, wins, losses))
+    chosen = context.table("chosen_level").dropna(subset="gap")
+    if len(chosen):
+        sentences.append(
+            f"With the sort chosen each year from earlier years alone, the {mean_of(chosen)}Sharpe "
+            f"ratio is {number(chosen['sharpe'].mean())}, against "
+            f"{number(chosen['point_sharpe'].mean())} for the point sort over the same months."
+        )
+    return Answer("Is the gain real?", verdict, _joined(sentences))
+
+
+def what_is_its_source(context: Context) -> Answer:
+    controls = context.table("controls").dropna(subset="gap")
+    volatility = controls[controls["control"] == "volatility"]
+    tests = volatility["p_value"].count()
+    # These p-values are each for one model. Bonferroni's bound allows for trying them all.
+    adjusted = volatility.assign(adjusted_p_value=tests * volatility["p_value"])
+    control_wins, control_losses = _significant(adjusted)
+    allowing = f", allowing for the {tests} models tried (Bonferroni)" if tests > 1 else ""
+    sides = [
+        f"{side} for {which_models(rows, volatility)}"
+        for side, rows in (("better", control_losses), ("worse", control_wins))
+        if len(rows)
+    ]
+    if not tests:
+        verdict = "It cannot be told: the widths could not be tested against plain volatility."
+    elif not sides:
+        verdict = f"The tests cannot tell the bounds' widths from plain volatility{allowing}."
+    else:
+        verdict = (
+            "Against plain volatility, the bounds' widths do significantly "
+            f"{', and '.join(sides)}{allowing}."
+        )
+
+    sentences = [_return_and_risk(context)]
+    others = {
+        "volatility": "widths from trailing volatility",
+        "no_model": "widths from returns with no model",
+        "seasoned": "widths that ignore short pools",
+    }
+    cases = [
+        f"{number(rows['sharpe'].mean())} with {widths}"
+        for control, widths in others.items()
+        if len(rows := controls[controls["control"] == control])
+    ]
+    if cases:
+        paper = controls.loc[controls["control"] == "paper", "sharpe"]
+        sentences.append(
+            f"The {mean_of(paper)}Sharpe ratio is {number(paper.mean())} with the bounds' widths, "
+            f"against {listed(cases)}."
+        )
+    sentences.append(_placebos(context))
+    return Answer("Where does the difference come from?", verdict, _joined(sentences))
+
+
+def can_it_be_traded(context: Context) -> Answer:
+    study, gaps = context.study, context.table("net_sharpe_gaps")
+    headline = _at_headline(gaps, context)
+    defined = headline.dropna(subset="sharpe")
+    earning = defined[defined["sharpe"] > 0]
+    tested = gaps.dropna(subset="adjusted_p_value")
+    wins, losses = _significant(tested)
+    after = f"After costs of {study.portfolio.cost_bps:g} basis points"
+    bound = f"the {level_label(study.headline_level)} portfolio"
+    if defined.empty:
+        verdict = "It cannot be told: no Sharpe ratio after costs is defined."
+    elif earning.empty:
+        whose = "any model" if len(defined) > 1 else defined["model"].item()
+        verdict = f"{after}, {bound} makes no money for {whose}."
+    else:
+        verdict = (
+            f"{after}, {bound} has a positive mean return for {which_models(earning, headline)}."
+        )
+        if len(tested) and wins.empty:
+            verdict += " No net gain over the point sort is shown."
+
+    sentences = [_comparison(headline.dropna(subset="gap"), gaps, context, "after costs")]
+    if len(tested):
+        sentences.append(_adjusted_test(tested, wins, losses))
+    costs = _at_headline(context.table("break_even"), context)
+    costs = costs.loc[costs["strategy"] == "long_short", "break_even_bps"].dropna()
+    if len(costs):
+        middle = "The median model's portfolio" if len(costs) > 1 else "The portfolio"
+        sentences.append(
+            f"{middle} breaks even at {number(costs.median(), 0)} basis points per unit traded."
+            if costs.median() > 0
+            else f"{middle} makes no money even before costs."
+        )
+    sentences.append(_value_weights(context))
+    if len(defined):
+        sentences.append("A flat cost leaves out price impact and the fees of selling short.")
+    return Answer("Can it be traded?", verdict, _joined(sentences))
+
+
+def _comparison(rows: pd.DataFrame, gaps: pd.DataFrame, context: Context, when: str) -> str:
+    """The headline level's Sharpe ratio beside the point sort's, and for whom it is higher."""
+    if rows.empty:
+        return ""
+    sentence = (
+        f"At the {level_label(context.study.headline_level)} level the {mean_of(rows)}long-short "
+        f"Sharpe ratio {when} is {number(rows['sharpe'].mean())}, against "
+        f"{number(rows['point_sharpe'].mean())} for the point sort."
+    )
+    if gaps["model"].nunique() == 1:
+        return sentence
+    gap = rows["gap"]
+    sides = {"higher": rows[gap > 0], "lower": rows[gap < 0], "the same": rows[gap == 0]}
+    sides["undefined"] = gaps[~gaps["model"].isin(rows["model"])]
+    cases = [f"{side} for {which_models(part, gaps)}" for side, part in sides.items() if len(part)]
+    return f"{sentence} It is {', and '.join(cases)}."
+
+
+def _adjusted_test(tested: pd.DataFrame, wins: pd.DataFrame, losses: pd.DataFrame) -> str:
+    if len(tested) == 1:
+        return f"The p-value of the one gap tested is {p_value(tested['adjusted_p_value'].item())}."
+    found = [counted(len(wins), "gain")] if len(wins) else []
+    found += [f"{len(losses)} loss{'' if len(losses) == 1 else 'es'}"] if len(losses) else []
+    verb = "are" if len(wins) + len(losses) > 1 else "is"
+    return (
+        f"Allowing for all {len(tested)} pairs of model and level, "
+        f"{' and '.join(found) or 'no gap'} {verb} significant at {SIGNIFICANCE:.0%}."
+    )
+
+
+def _return_and_risk(context: Context) -> str:
+    levels = context.table("levels").dropna(subset=["annual_return", "annual_volatility"])
+    gross = levels[levels["costs"] == "gross"]
+    bound, point = _at_headline(gross, context), gross[gross["sort"] == POINT]
+    if bound.empty or point.empty:
+        return ""
+
+    def change(column: str) -> str:
+        return f"from {percent(point[column].mean())} to {percent(bound[column].mean())}"
+
+    sentence = (
+        f"The {level_label(context.study.headline_level)} bounds take the {mean_of(bound)}annual "
+        f"return {change('annual_return')}, and volatility {change('annual_volatility')}."
+    )
+    overlap = bound["overlap"].mean()
+    if overlap >= 0.01:
+        return (
+            f"{sentence} On average {percent(overlap, 0)} of each leg is also in the other and "
+            "nets out, which by itself shrinks both."
+        )
+    return f"{sentence} The legs overlap by less than 1%."
+
+
+def _placebos(context: Context) -> str:
+    draws = context.study.placebo.draws
+    shuffled = context.table("placebo").dropna(subset="p_value")
+    stock = shuffled[shuffled["shuffle"] == "stock"]
+    similar = context.table("volatility_placebo").dropna(subset="p_value")
+    if stock.empty or similar.empty:
+        return ""
+    if 1 / (1 + draws) > SIGNIFICANCE:
+        return f"With {counted(draws, 'draw')}, no placebo can reach a p of {SIGNIFICANCE}."
+    if len(stock) == len(similar) == 1:
+        return (
+            f"The placebo p is {p_value(stock['p_value'].item())} for widths shuffled across "
+            f"stocks, and {p_value(similar['p_value'].item())} among stocks of similar volatility."
+        )
+    across, among = (rows[rows["p_value"] <= SIGNIFICANCE] for rows in (stock, similar))
+    return (
+        "Shuffling widths across stocks lowers the Sharpe ratio, with an unadjusted p of "
+        f"{SIGNIFICANCE} or less, for {which_models(across, stock)}. Shuffling among stocks of "
+        f"similar volatility does so for {which_models(among, similar)}."
+    )
+
+
+def _value_weights(context: Context) -> str:
+    if "market_cap" not in context.summary.attributes:
+        return "The panel has no market caps, so value weights were not tried."
+    rows = context.table("robustness").dropna(subset=["net_sharpe", "net_point_sharpe"])
+    rows = rows[rows["variant"] == "value_weights"]
+    if rows.empty:
+        return ""
+    return (
+        f"Under value weights the {mean_of(rows)}Sharpe ratio after costs is "
+        f"{number(rows['net_sharpe'].mean())}, against {number(rows['net_point_sharpe'].mean())} "
+        "for the point sort."
+    )
+
+
+def _at_headline(table: pd.DataFrame, context: Context) -> pd.DataFrame:
+    return table[table["sort"] == level_name(context.study.headline_level)]
+
+
+def _significant(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows whose gap is significantly positive, and those where it is negative."""
+    rejected = rows[rows["adjusted_p_value"] <= SIGNIFICANCE]
+    return rejected[rejected["gap"] > 0], rejected[rejected["gap"] < 0]
+
+
+def _joined(sentences: list[str]) -> str:
+    return " ".join(filter(None, sentences))

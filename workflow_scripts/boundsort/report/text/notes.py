@@ -1,0 +1,108 @@
+"""The facts that notes state: the sample, the portfolios, the lags, and series that fall short."""
+
+from boundsort.months import january, month_name
+from boundsort.report.context import Context
+from boundsort.report.text.wording import DASH, counted, level_label
+from boundsort.study.settings import Portfolio
+
+
+def return_months(context: Context) -> range:
+    """The test months that have returns."""
+    end = min(january(context.years[-1] + 1), context.summary.last_return_month + 1)
+    return range(january(context.years[0]), end)
+
+
+def span(months: range) -> str:
+    return f"{month_name(months[0])} to {month_name(months[-1])}"
+
+
+def short_series(context: Context) -> dict[str, str]:
+    """A sentence for each market series that does not cover the test months."""
+    months, summary = return_months(context), context.summary
+    if not months:
+        return {}
+    # Excess returns stop where the risk-free rate does, so it is held against the panel's rows.
+    last_row = min(january(context.years[-1] + 1), summary.last_month) - 1
+    needs = {
+        "rf": ("the risk-free rate", "every statistic", months[0], last_row),
+        "benchmark": ("the benchmark", "each long-only statistic", months[0], months[-1]),
+        "ff3": ("the three-factor series", "each FF3 alpha", months[0], months[-1]),
+        "ff5": ("the five-factor series", "each FF5 alpha", months[0], months[-1]),
+        "volatility_index": (
+            "the volatility index",
+            "each rank-change regression",
+            months[0] - 1,
+            months[-1] - 1,
+        ),
+    }
+    sentences = {}
+    for key, (series, affected, first_needed, last_needed) in needs.items():
+        first, last = summary.spans.get(key, (first_needed, last_needed))
+        faults = [f"starts late, in {month_name(first)}"] if first > first_needed else []
+        faults += [f"ends early, in {month_name(last)}"] if last < last_needed else []
+        if faults:
+            sentences[key] = (
+                f"{series.capitalize()} {', and '.join(faults)}: "
+                f"{affected} uses only the months that it covers."
+            )
+    return sentences
+
+
+def portfolio_rule(portfolio: Portfolio) -> str:
+    weights = {"equal": "equal", "value": "value", "capped_value": "capped value"}
+    share = "a tenth" if portfolio.bins == 10 else f"1/{portfolio.bins}"
+    parts = [f"Each leg holds {share} of the stocks at {weights[portfolio.weighting]} weights"]
+    if portfolio.breakpoints == "nyse":
+        parts.append("cut at NYSE breakpoints")
+    if portfolio.min_price:
+        parts.append(f"priced at {portfolio.min_price:g} or more")
+    if portfolio.min_cap_percentile:
+        parts.append(f"above percentile {portfolio.min_cap_percentile:g} of market cap")
+    return ", ".join([*parts, "rebalanced monthly."])
+
+
+def sample(context: Context) -> str:
+    months = return_months(context)
+    if not months:
+        return f"Sample: test year {context.years[0]}, which has no returns yet."
+    sentences = [f"Sample: {span(months)}, {counted(len(months), 'month')}."]
+    for name, (first, last) in context.summary.outside_spans.items():
+        sentences.append(
+            f"The outside forecasts {name} run from {span(range(first, last + 1))}, and their "
+            "portfolios start once they have a history of errors."
+        )
+    return " ".join([*sentences, short_series(context).get("rf", "")])
+
+
+def fill(note: str, context: Context) -> str:
+    """Fill the `{fields}` of a note or caption from the study."""
+    study, summary, short = context.study, context.summary, short_series(context)
+    factors = [name for name in ("ff3", "ff5") if name in summary.spans]
+    alphas = "Alphas are percent a month, for long-short only." if factors else ""
+    no_rate = "" if study.factors or study.simulated else "The risk-free rate is taken as 0."
+    filled = note.format(
+        sample=sample(context),
+        portfolios=portfolio_rule(study.portfolio),
+        annual=f"Returns and volatilities are percent a year. {no_rate}",
+        sharpe="Sharpe ratios are annualised and for the long-short portfolio, with no benchmark.",
+        lags=f"Each t is Newey-West, with {counted(study.newey_west_lags, 'lag')}.",
+        costs=f"Costs are {study.portfolio.cost_bps:g} basis points per unit traded.",
+        benchmark=(
+            f"Long-only returns are in excess of the benchmark, {summary.benchmark_name}, so their "
+            f"Sharpe ratio is an information ratio. {short.get('benchmark', '')}"
+        ),
+        alphas=" ".join([alphas, *(short.get(name, "") for name in factors)]),
+        index=short.get("volatility_index", ""),
+        regressors="; ".join(f"{k.upper()} is {v}" for k, v in summary.regressors.items())
+        or "No characteristic is named under rank_changes",
+        bootstrap=(
+            "Intervals (95%) and two-sided p-values come from Ledoit and Wolf's studentised "
+            f"bootstrap, with {counted(study.bootstrap.draws, 'draw')} in blocks of "
+            f"{counted(study.bootstrap.block_months, 'month')}."
+        ),
+        draws=counted(study.placebo.draws, "permutation"),
+        level=level_label(study.headline_level),
+        year=context.years[0],
+        dash=f"A dash ({DASH}) is undefined.",
+    )
+    return " ".join(filled.split())
