@@ -3,66 +3,69 @@
 #     snakemake --cores 2                          the simulated demo in config.yaml
 #     snakemake --cores 2 --configfile my.yaml     your study
 #
-# The rules say what is made. workflow_scripts/boundsort/jobs/plan.py says what each job depends on.
+# Each rule's `code` runs in a warm worker, and sees only the rule's inputs and params. `changes`
+# compares those with what the result was last made from. docs/extending.md has more.
 
 import sys
 from pathlib import Path
 
-# In a clone, the code beside this file wins over any installed copy.
-sys.path.insert(0, str(Path(workflow.basedir) / "workflow_scripts"))
+# In a clone, the code beside this file wins over any installed copy. A user's statistics.py wins
+# over nothing: the folders that Snakemake puts first go last.
+sys.path.sort(key=lambda folder: Path(folder).resolve() in (Path.cwd(), Path(workflow.basedir)))
+sys.path.insert(0, str(Path(workflow.snakefile).parent / "workflow_scripts"))
 
-from boundsort.jobs import paths
-from boundsort.launch.session import Session
+from boundsort.launch.workflow import Workflow
 
-session = Session(workflow)
-study, plan = session.study, session.plan
+# This reads, checks and caches the data, since the test years depend on it.
+boundsort = Workflow(workflow, config, rules, Path(workflow.snakefile))
 
 
-wildcard_constraints:
-    model=session.one_of(study.all_models),
-    year=session.one_of(session.run.years),
-    fold=session.one_of(range(1, study.window.folds + 1)),
-    level=session.one_of(list(study.sorts)[1:]),
-    sort=session.one_of(study.sorts),
-    analysis=session.one_of(plan.analyses),
-    table=session.one_of(plan.tables),
-    figure=session.one_of(plan.figures),
+include: "rules/common.smk"
+
+
+envvars:
+    boundsort.variable,
 
 
 rule all:
     """The whole study, through to the report."""
     input:
-        session.paths(plan.names(paths.LATEX, table=plan.tables)),
-        session.path(paths.REPORT),
+        expand(results / "tables/{table}.tex", table=TABLES),
+        results / "report.html",
+        results / "panel/stocks.parquet",
 
 
 rule fits:
     """Forecasts and residuals alone."""
     input:
-        session.paths(plan.fits()),
+        expand(results / "forecasts/{model}/{year}.parquet", model=study.all_models, year=YEARS),
+        expand(results / "residuals/{model}/{year}/fold1.parquet", model=study.models, year=YEARS),
+        results / "panel/stocks.parquet",
 
 
 rule performance:
     """Everything up to tables/performance.csv."""
     input:
-        session.path(paths.TABLE.format(table="performance")),
+        results / "tables/performance.csv",
+        results / "panel/stocks.parquet",
 
 
-include: "rules/data.smk"
+include: "rules/fits.smk"
 include: "rules/forecasts.smk"
 include: "rules/bounds.smk"
 include: "rules/portfolios.smk"
 include: "rules/analyses.smk"
 include: "rules/report.smk"
+include: "rules/housekeeping.smk"
 
 
 onstart:
-    session.start()
+    boundsort.run.start()
 
 
 onsuccess:
-    session.succeed()
+    boundsort.run.close()
 
 
 onerror:
-    session.fail()
+    boundsort.run.fail()

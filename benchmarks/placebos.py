@@ -24,6 +24,7 @@ from boundsort.bounds.pools import make_pools
 from boundsort.bounds.widths import pool_half_widths
 from boundsort.data.panel import Market, Panel
 from boundsort.months import january, year_of
+from boundsort.portfolios.sorts import compared_sorts
 from boundsort.study.settings import Study
 
 FIRST_TEST_YEAR = 1992
@@ -83,7 +84,7 @@ def simulate_backtest(stocks: int, years: int, study: Study) -> Backtest:
 
 
 def sorts(backtest: Backtest, study: Study) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
-    return list(map(partial(run_sort, backtest, study.portfolio), study.sorts.values()))
+    return list(map(partial(run_sort, backtest, study.portfolio), compared_sorts(study)))
 
 
 def main() -> None:

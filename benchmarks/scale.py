@@ -1,16 +1,18 @@
 """The paper's size, on a simulated market: 3.3 million stock-months, 94 characteristics, 25 years.
 
-    python -m benchmarks.scale linear after-fits memory growth
+    python -m benchmarks.scale linear after-fits overhead memory growth
     python -m benchmarks.scale year --device cuda --cores 6
 
 linear      enet, pcr and pls with 920 features, from nothing to the report
 after-fits  all that follows the fits of ten models; then a no-op, a dry run and a mistake
+overhead    what a job costs beside its work: about as many as the paper has, tiny, on one core
 memory      the largest fit of each family, with 94 features and with 920
 growth      every rule of a short study, with the paper's stocks a month and with ten times as many
 year        one test year of all ten models on the default grids: for a GPU
 """
 
 import argparse
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -19,16 +21,20 @@ from typing import Any
 import yaml
 
 from benchmarks.measure import measure, snakemake
-from benchmarks.study import disk_gb, seconds_by_rule
-from boundsort.jobs import receipts
-from boundsort.launch.prepare import prepare
-from boundsort.study.loading import load_study
+from benchmarks.study import disk_gb, job_seconds, seconds_by_rule
 
 # Memory peaks in a fit's first trees or first epoch, so these cut its length and not its width.
 SHORT_GRIDS = {
     "rf": {"max_features": 10, "n_estimators": 10},
     "xgb": {"n_estimators": 5},
     "nn": {"epochs": 1},
+}
+
+# The largest models that the default grids can choose, which are the slowest to forecast with.
+LARGEST_MODELS = {
+    "rf": {"max_depth": 6, "max_features": 10},
+    "xgb": {"max_depth": 2, "learning_rate": 0.001, "patience": 1000},
+    "nn": {"l1": 1e-5, "learning_rate": 0.001, "epochs": 1},
 }
 
 
@@ -58,22 +64,36 @@ class Bench:
         self.show_rules()
 
     def after_fits(self) -> None:
-        """A CPU needs days for the ten models' fits, so copies of pls's stand in for them."""
-        self.write(models=["pls"])
-        self.time("reading the data", "check")
-        self.time("fits of pls", "fits")
+        """A CPU needs days for the fits, so one of each model on fewer stocks stands in for all."""
+        stocks, self.options.stocks = self.options.stocks, 200
+        self.write(grids=LARGEST_MODELS, window={"first_test_year": 2016, "last_test_year": 2016})
+        self.time("the stand-ins", "fits", "--until", "point_fit")
+        stand_ins = {f.parts[-3]: f.read_bytes() for f in self.results.glob("saved_models/*/*/*")}
+        shutil.rmtree(self.results)
+        self.options.stocks = stocks
         self.write()
-        for job in prepare(load_study([self.file], {})).jobs.values():
-            if job.action == "fit" and (model := job.arguments["model"]) != "pls":
-                for output in job.outputs:
-                    (self.results / output).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copy(self.results / output.replace(model, "pls"), self.results / output)
-                receipts.write(self.results, job.name, key=job.key, outputs=job.outputs, seconds=0)
+        self.time("reading the data", "check")
+        self.time("a dry run from nothing", "-n")
+        planned = re.findall(r"output: (\S+\.npz)", self.file.with_suffix(".log").read_text())
+        for file in map(Path, planned):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(stand_ins[file.parts[-3]])
         self.time("everything after the fits of ten models")
         self.show_rules()
         self.time("a no-op")
         self.time("a dry run of everything", "-n", "--config", "seed=1")
         self.time("a mistake in the study", "--config", "sead=1", fails=True)
+
+    def overhead(self) -> None:
+        panel = {"layout": "simulated", "stocks": 30, "first_year": 1937, "last_year": 2016}
+        window = {"train_years": 4, "validation_years": 1}
+        self.write(panel=panel, window=window, models=["enet", "pcr", "pls"])
+        self.time("reading the data", "check")
+        command = snakemake(self.file, "performance", cores=1)
+        seconds = measure(command, self.file.with_suffix(".log")).seconds
+        jobs = job_seconds(self.results)
+        each = 1000 * (seconds - jobs["seconds"].sum()) / len(jobs)
+        print(f"{len(jobs):,} jobs in {seconds:.1f} s: {each:.1f} ms each beside their work")
 
     def memory(self) -> None:
         for wide, features in ((False, 94), (True, 920)):
@@ -105,7 +125,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    cases = ["linear", "after-fits", "memory", "growth", "year"]
+    cases = ["linear", "after-fits", "overhead", "memory", "growth", "year"]
     parser.add_argument("cases", nargs="+", choices=cases)
     parser.add_argument("--stocks", type=int, default=5500, help="in a month")
     parser.add_argument("--cores", type=int, default=2)

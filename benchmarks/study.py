@@ -11,20 +11,24 @@ import pandas as pd
 from tabulate import tabulate
 
 from benchmarks.measure import measure, snakemake
-from boundsort.jobs import receipts
+from boundsort.forecasting.saved import read_about
+from boundsort.tracking import places, receipts
+
+
+def job_seconds(results: Path) -> pd.DataFrame:
+    """Each job's own work in its worker, by `kind` of job."""
+    jobs = []
+    for file in (results / places.SAVED_MODELS).glob("*/*/*.npz"):
+        jobs.append((f"fits: {file.parts[-3]}", read_about(file)["record"]["seconds"]))
+    for name in receipts.names(results):
+        folder, second, *_ = [*name.split("/"), ""]
+        kind = f"{folder}: {second}" if folder in ("analyses", "residuals") else folder
+        jobs.append((kind, receipts.read(results, name)["seconds"]))
+    return pd.DataFrame(jobs, columns=["kind", "seconds"])
 
 
 def seconds_by_rule(results: Path) -> str:
-    """Each kind of job's time in its worker, from the receipts."""
-    jobs = []
-    for name in receipts.names(results):
-        folder, second, *_ = [*name.split("/"), ""]
-        fit = folder in ("forecasts", "residuals")
-        kind = (
-            f"fits: {second}" if fit else f"{folder}: {second}" if folder == "analyses" else folder
-        )
-        jobs.append((kind, receipts.read(results, name)["seconds"]))
-    times = pd.DataFrame(jobs).groupby(0)[1].agg(["count", "sum", "max"])
+    times = job_seconds(results).groupby("kind")["seconds"].agg(["count", "sum", "max"])
     return tabulate(
         times, ["jobs", "count", "seconds", "longest"], floatfmt=("", ".0f", ".1f", ".2f")
     )

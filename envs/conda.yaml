@@ -4,6 +4,7 @@ name: boundsort
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.13
+  - cloudpickle>=3
   - filelock>=3.16
   - jinja2>=3.1
   - matplotlib-base>=3.10
@@ -18,7 +19,6 @@ dependencies:
   - pyyaml>=6
   - requests>=2.32
   - scikit-learn>=1.8
-  - scipy>=1.15
   - statsmodels>=0.14.5
   - tabulate>=0.9
   - tenacity>=9

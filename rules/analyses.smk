@@ -1,31 +1,68 @@
+# Each analysis declares the settings and the results that it reads, beside its code.
+PER_MODEL, ACROSS = analysis_catalog.PER_MODEL, analysis_catalog.ACROSS
+
+
+def levels_of_analysis(wildcards):
+    return study.levels if PER_MODEL[wildcards.analysis].all_levels else [study.headline_level]
+
+
+def pools_of_analysis(wildcards):
+    read = PER_MODEL[wildcards.analysis].pools and wildcards.model in study.models
+    return yearly("pools/{model}/{year}.parquet") if read else []
+
+
+def settings_of_table(wildcards):
+    return study.only(*ACROSS[wildcards.table].settings if wildcards.table in ACROSS else ())
+
+
 rule analysis:
     """One model's part of a table: its placebos, controls, rank changes and so on."""
     input:
-        session.inputs(paths.ANALYSIS),
+        changes("analysis"),
+        forecasts=yearly("forecasts/{model}/{year}.parquet"),
+        bounds=lambda wildcards: bounds_at(levels_of_analysis(wildcards)),
+        pools=pools_of_analysis,
     output:
-        session.path(paths.ANALYSIS),
+        rows=results / "analyses/{analysis}/{model}.parquet",
     log:
-        session.log(paths.ANALYSIS),
+        results / "logs/analyses/{analysis}/{model}.parquet.log",
+    wildcard_constraints:
+        analysis=one_of(PER_MODEL.keys() - LEFT_OUT),
+        model=one_of(study.all_models),
     localrule: True
-    threads: 1
     resources:
-        mem_mb=session.memory(paths.ANALYSIS),
+        mem_mb=boundsort.memory("analysis"),
+    params:
+        code=code(analysis_jobs.of_one_model),
+        analysis=lambda wildcards: PER_MODEL[wildcards.analysis],
+        settings=lambda wildcards: study.only(*PER_MODEL[wildcards.analysis].settings),
+        levels=levels_of_analysis,
+        years=YEARS,
+        data=boundsort.data,
     run:
-        session.execute(paths.ANALYSIS, wildcards, log)
+        work(input, output, params, wildcards, log)
 
 
 rule table:
-    """One table of all the models, as tidy CSV."""
+    """One table of all the models: as tidy CSV, and as Parquet for what is made from it."""
     input:
-        session.inputs(paths.TABLE),
+        changes("table"),
+        **gathered(lambda wildcards: analysis_catalog.sources(wildcards.table)),
     output:
-        session.path(paths.TABLE),
-        session.path(paths.TABLE_DATA),
+        csv=report(results / "tables/{table}.csv", category="Tables"),
+        parquet=results / "analyses/{table}.parquet",
     log:
-        session.log(paths.TABLE),
+        results / "logs/tables/{table}.csv.log",
+    wildcard_constraints:
+        table=one_of(TABLES),
     localrule: True
-    threads: 1
     resources:
-        mem_mb=session.memory(paths.TABLE),
+        mem_mb=boundsort.memory("table"),
+    params:
+        code=code(analysis_jobs.table),
+        analysis=lambda wildcards: ACROSS.get(wildcards.table),
+        settings=settings_of_table,
+        simulated=study.simulated,
+        data=boundsort.data,
     run:
-        session.execute(paths.TABLE, wildcards, log)
+        work(input, output, params, wildcards, log)

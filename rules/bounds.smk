@@ -1,32 +1,74 @@
 rule pools:
     """Gather each stock's absolute residuals from a test year's fold fits."""
     input:
-        session.inputs(paths.POOLS),
+        changes("pools"),
+        residuals=expand(results / "residuals/{{model}}/{{year}}/fold{k}.parquet", k=FOLDS),
     output:
-        session.path(paths.POOLS),
+        pools=results / "pools/{model}/{year}.parquet",
     log:
-        session.log(paths.POOLS),
+        results / "logs/pools/{model}/{year}.parquet.log",
     wildcard_constraints:
-        model=session.one_of(study.models),
+        model=one_of(study.models),
+        year=one_of(YEARS),
     localrule: True
-    threads: 1
     resources:
-        mem_mb=session.memory(paths.POOLS),
+        mem_mb=boundsort.memory("pools"),
+    params:
+        code=code(bound_jobs.pools),
+        data=boundsort.data_of_years(0, 0),
     run:
-        session.execute(paths.POOLS, wildcards, log)
+        work(input, output, params, wildcards, log)
 
 
 rule bounds:
     """Put a band round each forecast: a low quantile of the stock's pool."""
     input:
-        session.inputs(paths.BOUNDS),
+        changes("bounds"),
+        forecasts=results / "forecasts/{model}/{year}.parquet",
+        pools=results / "pools/{model}/{year}.parquet",
     output:
-        session.path(paths.BOUNDS),
+        bounds=results / "bounds/{model}/{year}/{level}.parquet",
     log:
-        session.log(paths.BOUNDS),
+        results / "logs/bounds/{model}/{year}/{level}.parquet.log",
+    wildcard_constraints:
+        model=one_of(study.models),
+        year=one_of(YEARS),
+        level=one_of(study.bounds),
     localrule: True
-    threads: 1
     resources:
-        mem_mb=session.memory(paths.BOUNDS),
+        mem_mb=boundsort.memory("bounds"),
+    params:
+        code=code(bound_jobs.from_pools),
+        level=lambda wildcards: study.bounds[wildcards.level],
+        min_pool=study.min_pool,
+        data=boundsort.data_of_years(0, 0),
     run:
-        session.execute(paths.BOUNDS, wildcards, log)
+        work(input, output, params, wildcards, log)
+
+
+def forecasts_so_far(wildcards):
+    return yearly("forecasts/{model}/{year}.parquet")[: YEARS.index(int(wildcards.year)) + 1]
+
+
+rule forward_bounds:
+    """Outside forecasts have no pools: take the quantile of the stock's earlier errors."""
+    input:
+        changes("forward_bounds"),
+        forecasts=forecasts_so_far,
+    output:
+        bounds=results / "bounds/{model}/{year}/{level}.parquet",
+    log:
+        results / "logs/bounds/{model}/{year}/{level}.parquet.log",
+    wildcard_constraints:
+        model=one_of(study.outside_forecasts),
+        year=one_of(YEARS),
+        level=one_of(study.bounds),
+    localrule: True
+    resources:
+        mem_mb=boundsort.memory("forward_bounds"),
+    params:
+        code=code(bound_jobs.from_past_errors),
+        level=lambda wildcards: study.bounds[wildcards.level],
+        data=boundsort.data,
+    run:
+        work(input, output, params, wildcards, log)

@@ -1,43 +1,92 @@
-# Only fits go through a cluster's queue, in batches of one model. Each reads the cached panel.
+def with_model_code(function):
+    """The function, and the code that the job's saved models forecast with."""
+    return lambda wildcards: boundsort.forecast_code(function, wildcards.model)
 
 
-rule point_fit:
-    """Train on the window's first years, tune on its last, and forecast the test year."""
+rule forecasts:
+    """Forecast the test year with its point fit."""
+    input:
+        changes("forecasts"),
+        model=boundsort.saved_by("point_fit"),
     output:
-        session.path(paths.FORECASTS),
-        session.path(paths.POINT_RECORD),
+        forecasts=results / "forecasts/{model}/{year}.parquet",
+        record=results / "fits/{model}/{year}/point.json",
     log:
-        session.log(paths.FORECASTS),
+        results / "logs/forecasts/{model}/{year}.parquet.log",
     wildcard_constraints:
-        model=session.one_of(study.models),
-    priority: session.longest_first(paths.FORECASTS)
-    group:
-        session.batch
-    threads: 1
+        model=one_of(study.models),
+        year=one_of(YEARS),
+    localrule: True
     resources:
-        mem_mb=session.memory(paths.FORECASTS),
-        runtime=session.minutes(paths.FORECASTS),
-        gres=session.gpu,
+        mem_mb=boundsort.memory("forecasts"),
+    params:
+        code=with_model_code(forecast_jobs.from_model),
+        settings=study.only("window.years", "window.train_years"),
+        data=boundsort.data_of_years(-study.window.years, 0),
     run:
-        session.execute(paths.FORECASTS, wildcards, log)
+        work(input, output, params, wildcards, log)
 
 
-rule fold_fit:
-    """Tune on one block of the window, and keep the residuals on the next."""
+rule residuals:
+    """Each fold fit's errors on the block that it left out."""
+    input:
+        changes("residuals"),
+        models=boundsort.saved_by("fold_fit", fold=FOLDS),
     output:
-        session.path(paths.RESIDUALS),
-        session.path(paths.FOLD_RECORD),
+        residuals=expand(results / "residuals/{{model}}/{{year}}/fold{k}.parquet", k=FOLDS),
+        records=expand(results / "fits/{{model}}/{{year}}/fold{k}.json", k=FOLDS),
     log:
-        session.log(paths.RESIDUALS),
+        results / "logs/residuals/{model}/{year}/fold1.parquet.log",
     wildcard_constraints:
-        model=session.one_of(study.models),
-    priority: session.longest_first(paths.RESIDUALS)
-    group:
-        session.batch
-    threads: 1
+        model=one_of(study.models),
+        year=one_of(YEARS),
+    localrule: True
     resources:
-        mem_mb=session.memory(paths.RESIDUALS),
-        runtime=session.minutes(paths.RESIDUALS),
-        gres=session.gpu,
+        mem_mb=boundsort.memory("residuals"),
+    params:
+        code=with_model_code(forecast_jobs.residuals),
+        settings=study.only("window.years", "window.folds"),
+        data=boundsort.data_of_years(-study.window.years, -1),
     run:
-        session.execute(paths.RESIDUALS, wildcards, log)
+        work(input, output, params, wildcards, log)
+
+
+rule outside_forecasts:
+    """A test year of forecasts that were made elsewhere."""
+    input:
+        changes("outside_forecasts"),
+    output:
+        forecasts=results / "forecasts/{model}/{year}.parquet",
+    log:
+        results / "logs/forecasts/{model}/{year}.parquet.log",
+    wildcard_constraints:
+        model=one_of(study.outside_forecasts),
+        year=one_of(YEARS),
+    localrule: True
+    resources:
+        mem_mb=boundsort.memory("outside_forecasts"),
+    params:
+        code=code(forecast_jobs.from_outside),
+        data=boundsort.data,
+    run:
+        work(input, output, params, wildcards, log)
+
+
+rule panel:
+    """What `api.load` needs of the test years: caps, prices, exchanges and macro series."""
+    input:
+        changes("panel"),
+    output:
+        stocks=results / "panel/stocks.parquet",
+        macro=results / "panel/macro.parquet",
+    log:
+        results / "logs/panel/stocks.parquet.log",
+    localrule: True
+    resources:
+        mem_mb=boundsort.memory("panel"),
+    params:
+        code=code(forecast_jobs.held_rows),
+        years=YEARS,
+        data=boundsort.data,
+    run:
+        work(input, output, params, wildcards, log)

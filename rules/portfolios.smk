@@ -1,15 +1,33 @@
+def levels_of_sort(wildcards):
+    """The point sort of outside forecasts starts with their bounds, so it reads those too."""
+    if (sort := SORTS[wildcards.sort]).reads_widths:
+        return [sort.level]
+    return [study.headline_level] if wildcards.model in study.outside_forecasts else []
+
+
 rule portfolio:
-    """Buy the highest upper bounds and sell the lowest lower ones, month by month."""
+    """Buy the highest long scores and sell the lowest short scores, month by month."""
     input:
-        session.inputs(paths.PORTFOLIOS),
+        changes("portfolio"),
+        forecasts=yearly("forecasts/{model}/{year}.parquet"),
+        bounds=lambda wildcards: bounds_at(levels_of_sort(wildcards)),
     output:
-        session.path(paths.PORTFOLIOS),
-        session.path(paths.POSITIONS),
+        series=results / "portfolios/{model}/{sort}.parquet",
+        positions=results / "positions/{model}/{sort}.parquet",
     log:
-        session.log(paths.PORTFOLIOS),
+        results / "logs/portfolios/{model}/{sort}.parquet.log",
+    wildcard_constraints:
+        model=one_of(study.all_models),
+        sort=one_of(SORTS),
     localrule: True
-    threads: 1
     resources:
-        mem_mb=session.memory(paths.PORTFOLIOS),
+        mem_mb=boundsort.memory("portfolio"),
+    params:
+        code=code(portfolio_jobs.make),
+        sort=lambda wildcards: SORTS[wildcards.sort],
+        levels=levels_of_sort,
+        portfolio=study.portfolio,
+        years=YEARS,
+        data=boundsort.data,
     run:
-        session.execute(paths.PORTFOLIOS, wildcards, log)
+        work(input, output, params, wildcards, log)

@@ -1,47 +1,94 @@
+# The settings that notes, captions and labels may state.
+SHOWN = (
+    *("all_models", "models", "levels", "headline_level", "simulated", "factors", "portfolio"),
+    *("window", "newey_west_lags", "bootstrap", "placebo"),
+)
+
+
+def figure_reads(tables):
+    """What the job's figure declares: either its tables, or its other sources."""
+    return lambda wildcards: [
+        name
+        for name in exhibit_catalog.FIGURES[wildcards.figure].reads
+        if (name in TABLES) == tables
+    ]
+
+
+def tables_named(names):
+    return expand(results / "analyses/{table}.parquet", table=names)
+
+
 rule latex:
     """One table as booktabs LaTeX."""
     input:
-        session.inputs(paths.LATEX),
+        changes("latex"),
+        tables=tables_named(["{table}"]),
     output:
-        session.path(paths.LATEX),
+        tex=results / "tables/{table}.tex",
     log:
-        session.log(paths.LATEX),
+        results / "logs/tables/{table}.tex.log",
+    wildcard_constraints:
+        table=one_of(TABLES),
     localrule: True
-    threads: 1
     resources:
-        mem_mb=session.memory(paths.LATEX),
+        mem_mb=boundsort.memory("latex"),
+    params:
+        code=code(exhibit_jobs.latex, *exhibit_catalog.MODULES),
+        settings=study.only(*SHOWN),
+        years=YEARS,
+        data=boundsort.data,
     run:
-        session.execute(paths.LATEX, wildcards, log)
+        work(input, output, params, wildcards, log)
 
 
 rule figure:
     """One figure, as PDF and PNG."""
     input:
-        session.inputs(paths.FIGURE_PDF),
+        changes("figure"),
+        **gathered(figure_reads(tables=False)),
+        tables=lambda wildcards: tables_named(figure_reads(tables=True)(wildcards)),
     output:
-        session.path(paths.FIGURE_PDF),
-        session.path(paths.FIGURE_PNG),
+        pdf=results / "figures/{figure}.pdf",
+        png=report(results / "figures/{figure}.png", category="Figures"),
     log:
-        session.log(paths.FIGURE_PDF),
+        results / "logs/figures/{figure}.pdf.log",
+    wildcard_constraints:
+        figure=one_of(FIGURES),
     localrule: True
-    threads: 1
     resources:
-        mem_mb=session.memory(paths.FIGURE_PDF),
+        mem_mb=boundsort.memory("figure"),
+    params:
+        code=code(exhibit_jobs.figure, *exhibit_catalog.MODULES),
+        settings=study.only(*SHOWN),
+        example_stock=lambda wildcards: study.example_stock,
+        years=YEARS,
+        data=boundsort.data,
     run:
-        session.execute(paths.FIGURE_PDF, wildcards, log)
+        work(input, output, params, wildcards, log)
 
 
 rule page:
     """The report: one HTML file that opens offline."""
     input:
-        session.inputs(paths.REPORT),
+        changes("page"),
+        **gathered(lambda wildcards: ["fits"]),
+        tables=tables_named(TABLES),
+        figures=expand(results / "figures/{figure}.png", figure=FIGURES),
     output:
-        session.path(paths.REPORT),
+        html=report(results / "report.html", category="Report"),
     log:
-        session.log(paths.REPORT),
+        results / "logs/report.html.log",
     localrule: True
-    threads: 1
     resources:
-        mem_mb=session.memory(paths.REPORT),
+        mem_mb=boundsort.memory("page"),
+    params:
+        code=code(exhibit_jobs.page, *exhibit_catalog.MODULES, *TEMPLATES),
+        settings=study.only(*SHOWN, "panel", "outside_forecasts"),
+        name=lambda wildcards: study.name,
+        study_file=lambda wildcards: boundsort.study_file(),
+        check=lambda wildcards: boundsort.data_check(),
+        input_digests=boundsort.run.reading.input_digests,
+        years=YEARS,
+        data=boundsort.data,
     run:
-        session.execute(paths.REPORT, wildcards, log)
+        work(input, output, params, wildcards, log)

@@ -6,6 +6,7 @@ import pytest
 # Fits run on one thread in the workflow, and tests run side by side.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # each run of the workflow would compile it anew
 
 
 @pytest.fixture(scope="session")

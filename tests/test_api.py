@@ -14,7 +14,7 @@ from boundsort.analyses.referee.gaps import sharpe_gaps
 from boundsort.analyses.tools.sorts import run_sort
 from boundsort.errors import InputError
 from boundsort.months import month_name
-from tests.analyses.builders import make_backtest, make_series, make_study
+from tests.analyses.builders import make_backtest, make_series, make_study, sort_at
 
 BACKTEST = make_backtest(outside=True)
 PANEL, ROWS = BACKTEST.panel, BACKTEST.rows
@@ -67,7 +67,7 @@ def test_equals_the_workflow(bounds, portfolio):
         api.sort(bounds.sample(frac=1, random_state=1), rule, MARKET, **portfolio)
         for rule in ("paper", "point")
     )
-    positions, series = run_sort(BACKTEST, study.portfolio, 0.05)
+    positions, series = run_sort(BACKTEST, study.portfolio, sort_at(0.05))
     assert paper.positions.id.tolist() == PANEL.ids[positions.stock].tolist()
     assert paper.positions.long_weight.equals(positions.long_weight)
     assert paper.series.month.tolist() == dates(series.month).tolist()
@@ -78,7 +78,7 @@ def test_equals_the_workflow(bounds, portfolio):
     expected = performance(every, market, study).query("sort == 'q5'").reset_index()
     pd.testing.assert_frame_equal(table, expected[table.columns])
     gap = api.gap_test(paper.series[::-1], point.series, draws=study.bootstrap.draws)
-    assert gap == approx(sharpe_gaps(every, market, study).loc[0, list(gap._fields)].tolist())
+    assert gap == approx(sharpe_gaps(every, study).loc[0, list(gap._fields)].tolist())
 
 
 def test_half_widths_and_the_three_rules_by_hand():

@@ -13,6 +13,7 @@ from boundsort.bounds.pools import make_pools
 from boundsort.bounds.widths import pool_half_widths
 from boundsort.data.panel import Market, Panel
 from boundsort.months import january, year_of
+from boundsort.portfolios.sorts import POINT_SORT, bound_sort, compared_sorts
 from boundsort.study.settings import Study
 
 FIRST_YEAR = 2000
@@ -115,11 +116,15 @@ def make_backtest(panel=None, *, market=None, model="enet", levels=LEVELS, outsi
     )
 
 
+def sort_at(level):
+    return bound_sort(level) if level else POINT_SORT
+
+
 def make_series(backtests, study):
     """Every sort's series in one frame, as the analyses across models take it."""
     frames = [
-        run_sort(backtest, study.portfolio, level)[1].assign(model=backtest.model, sort=sort)
+        run_sort(backtest, study.portfolio, sort)[1].assign(model=backtest.model, sort=sort.name)
         for backtest in backtests
-        for sort, level in study.sorts.items()
+        for sort in compared_sorts(study)
     ]
     return pd.concat(frames, ignore_index=True)

@@ -4,13 +4,13 @@ import pytest
 from boundsort.analyses.referee.chosen_level import chosen_level, chosen_level_by_year
 from boundsort.months import january
 from tests.analyses.builders import make_study
-from tests.analyses.portfolio_series import MARKET, noise, plain_sharpe, series_of
+from tests.analyses.portfolio_series import noise, plain_sharpe, series_of
 
 STUDY = make_study(models=["enet"], levels=[0.01, 0.05])
 
 
 def choices(series):
-    table = chosen_level_by_year(series, MARKET, STUDY)
+    table = chosen_level_by_year(series, STUDY)
     return dict(zip(table.year, table["sort"], strict=True))
 
 
@@ -20,7 +20,7 @@ def test_the_best_so_far_is_held_for_the_next_year():
     series = series_of({"point": point, "q1": early, "q5": late})
     assert choices(series) == {2002: "q1", 2003: "q5", 2004: "q5"}
 
-    result = chosen_level(series, MARKET, STUDY).iloc[0]
+    result = chosen_level(series, STUDY).iloc[0]
     assert (result.first_month, result.months) == ("2002-01", 36)
     assert result.sharpe == pytest.approx(plain_sharpe([*early[24:36], *late[36:]]))
     assert result.point_sharpe == pytest.approx(plain_sharpe(point[24:]))

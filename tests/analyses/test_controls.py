@@ -14,7 +14,7 @@ from boundsort.analyses.tools.inference import gap_test
 from boundsort.analyses.tools.sorts import run_sort
 from boundsort.analyses.tools.statistics import sharpe
 from boundsort.months import january
-from tests.analyses.builders import make_backtest, make_study
+from tests.analyses.builders import make_backtest, make_study, sort_at
 from tests.portfolios.plain import plain_sort
 
 BACKTEST, STUDY = make_backtest(), make_study()
@@ -52,7 +52,9 @@ def test_each_row_is_a_sort_compared_over_the_months_that_it_has():
     assert table.months.tolist() == [47, 47, 47, 47, 47, 35, 47]
     assert table.first_month[["paper", "forward"]].tolist() == ["2006-01", "2007-01"]
 
-    point, paper = (run_sort(BACKTEST, STUDY.portfolio, a)[1].long_short for a in (None, 0.05))
+    point, paper = (
+        run_sort(BACKTEST, STUDY.portfolio, sort_at(a))[1].long_short for a in (None, 0.05)
+    )
     for name, control in make_controls(BACKTEST, STUDY).items():
         row = table.loc[name]
         _, series = plain_sort(BACKTEST, STUDY.portfolio, control.half_width, name == "cautious")
@@ -68,7 +70,7 @@ def test_each_row_is_a_sort_compared_over_the_months_that_it_has():
 def test_outside_forecasts_are_judged_once_they_have_widths():
     outside = make_backtest(outside=True)
     for level in (None, 0.05):
-        positions, series = run_sort(outside, STUDY.portfolio, level)
+        positions, series = run_sort(outside, STUDY.portfolio, sort_at(level))
         assert positions.month.min() == series.month.min() == january(2007)
     assert series.traded_long[0] == approx(1)
 
@@ -85,7 +87,7 @@ def test_the_width_curve_is_the_sort_at_each_level(outside):
     assert {0, 0.33, 0.5} <= set(curve.level)
     backtest = make_backtest(outside=outside, levels=curve.level[1:].tolist())
     for row in curve.itertuples():
-        _, series = run_sort(backtest, STUDY.portfolio, row.level or None)
+        _, series = run_sort(backtest, STUDY.portfolio, sort_at(row.level))
         assert row.sharpe == approx(sharpe(series.long_short))
         assert row.annual_return == approx(12 * series.long_short.mean())
         assert row.overlap == approx(series.overlap.mean())

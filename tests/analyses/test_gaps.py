@@ -6,7 +6,7 @@ from boundsort.analyses.referee.gaps import net_sharpe_gaps, sharpe_gaps
 from boundsort.analyses.tools.inference import gap_test
 from boundsort.months import january
 from tests.analyses.builders import make_study
-from tests.analyses.portfolio_series import MARKET, noise, plain_sharpe, series_of
+from tests.analyses.portfolio_series import noise, plain_sharpe, series_of
 
 STUDY = make_study(models=["enet", "xgb"], levels=[0.01, 0.05], seed=3)
 POINT = noise(120)
@@ -22,7 +22,7 @@ SERIES = pd.concat(
 
 
 def test_each_level_is_tested_against_its_own_models_point_sort():
-    table = sharpe_gaps(SERIES, MARKET, STUDY).set_index(["model", "sort"])
+    table = sharpe_gaps(SERIES, STUDY).set_index(["model", "sort"])
     expected = gap_test(noise(96, 4), noise(96, 2), STUDY.bootstrap, 3)
     assert tuple(table.loc[("xgb", "q5"), list(expected._fields)]) == expected
     assert list(table.months) == [120, 120, 96, 96]
@@ -30,7 +30,7 @@ def test_each_level_is_tested_against_its_own_models_point_sort():
 
 
 def test_only_the_planted_gap_survives_the_adjustment():
-    table = sharpe_gaps(SERIES, MARKET, STUDY)
+    table = sharpe_gaps(SERIES, STUDY)
     assert list(table.adjusted_p_value <= 0.05) == [False, True, False, False]
     assert list(table.adjusted_p_value.isna()) == [True, False, False, False]
     extra = (table.adjusted_p_value - table.p_value).dropna()
@@ -39,5 +39,5 @@ def test_only_the_planted_gap_survives_the_adjustment():
 
 
 def test_net_gaps_are_after_costs():
-    gap = net_sharpe_gaps(SERIES, MARKET, STUDY).gap[1]
+    gap = net_sharpe_gaps(SERIES, STUDY).gap[1]
     assert gap == pytest.approx(plain_sharpe(BETTER - 0.004) - plain_sharpe(POINT - 0.004))

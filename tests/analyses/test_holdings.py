@@ -18,7 +18,7 @@ from boundsort.analyses.tools.statistics import sharpe
 from boundsort.bounds.volatility import trailing_volatility
 from boundsort.months import january
 from boundsort.study.settings import Portfolio
-from tests.analyses.builders import make_backtest, make_panel, make_study
+from tests.analyses.builders import make_backtest, make_panel, make_study, sort_at
 
 BACKTEST, STUDY = make_backtest(), make_study()
 BARE = replace(BACKTEST.panel, market_cap=None, price=None, nyse=None, regressors={})
@@ -28,8 +28,8 @@ def test_holdings_are_the_positions_of_the_month_with_no_returns_yet():
     study = make_study(portfolio={"weighting": "value", "min_price": 5})
     table, last = holdings(BACKTEST, study), BACKTEST.month == january(2009) + 11
     forecast = pd.Series(BACKTEST.forecast[last], BACKTEST.stock[last])
-    for sort, level in study.sorts.items():
-        positions, _ = run_sort(BACKTEST, study.portfolio, level)
+    for sort, level in ({"point": None} | study.bounds).items():
+        positions, _ = run_sort(BACKTEST, study.portfolio, sort_at(level))
         expected = positions[positions.month == january(2009) + 11]
         held = table[table["sort"] == sort].sort_values("stock")
         np.testing.assert_array_equal(held[expected.columns], expected)
@@ -53,7 +53,7 @@ def test_leg_contents_against_the_two_sorts_positions():
         lambda caps: 100 * (caps.rank() - 0.5) / caps.count()
     )
     point, bound = (
-        run_sort(BACKTEST, STUDY.portfolio, level)[0]
+        run_sort(BACKTEST, STUDY.portfolio, sort_at(level))[0]
         .query(f"month < {BACKTEST.month[-1]}")
         .set_index(["stock", "month"])
         .reindex(traits.index, fill_value=0)
@@ -88,7 +88,9 @@ def test_each_variant_is_the_study_run_with_that_setting():
     }
     assert table.index.tolist() == list(settings)
     for name, row in table.iterrows():
-        point, bound = (run_sort(BACKTEST, Portfolio(**settings[name]), a)[1] for a in (None, 0.05))
+        point, bound = (
+            run_sort(BACKTEST, Portfolio(**settings[name]), sort_at(a))[1] for a in (None, 0.05)
+        )
         assert row.gap == approx(sharpe(bound.long_short) - sharpe(point.long_short))
         assert row.net_sharpe == approx(sharpe(bound.long_short_net))
         assert row.net_point_sharpe == approx(sharpe(point.long_short_net))

@@ -10,6 +10,7 @@ from boundsort.analyses.referee.controls import make_controls
 from boundsort.analyses.tools.sorts import sort_legs
 from boundsort.months import january
 from boundsort.portfolios.returns import positions
+from boundsort.portfolios.sorts import POINT_SORT
 from boundsort.portfolios.universe import make_universe
 from boundsort.study.settings import Portfolio
 from tests.analyses.builders import make_backtest, make_panel, make_study
@@ -50,10 +51,10 @@ def decisions(panel, month, outside):
     """That month's half-widths under each control, and its positions under every setting."""
     backtest, found = make_backtest(panel, outside=outside), {}
     controls = make_controls(backtest, make_study())
-    rules = {"point": (None, False)}
+    rules = {"point": (POINT_SORT, None)}
     for name, control in controls.items():
         found[name] = control.half_width[backtest.month == month].tolist()
-        rules[name] = control.half_width, control.cautious
+        rules[name] = control.sort, control.half_width
     for settings in SETTINGS:
         universe = make_universe(panel, backtest.rows, settings, backtest.held_months)
         for name, rule in rules.items():

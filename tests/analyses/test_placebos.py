@@ -14,7 +14,7 @@ from boundsort.analyses.tools import shuffles
 from boundsort.analyses.tools.sorts import evaluated_universe, run_sort
 from boundsort.analyses.tools.statistics import sharpe
 from boundsort.bounds.volatility import trailing_volatility
-from tests.analyses.builders import make_backtest, make_study
+from tests.analyses.builders import make_backtest, make_study, sort_at
 
 BACKTEST = make_backtest()
 SHUFFLES = ["time", "stock", "all", "similar_volatility"]
@@ -74,7 +74,7 @@ def test_each_draw_is_the_real_sort_of_its_widths(portfolio, monkeypatch):
     draws = placebos.placebo_draws(BACKTEST, study).set_index("shuffle").sharpe
 
     def real(backtest, level):
-        return sharpe(run_sort(backtest, study.portfolio, level)[1].long_short)
+        return sharpe(run_sort(backtest, study.portfolio, sort_at(level))[1].long_short)
 
     assert draws["none"] == real(BACKTEST, 0.05)
     assert draws["point"] == real(BACKTEST, None)

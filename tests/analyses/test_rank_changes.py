@@ -9,7 +9,7 @@ from boundsort.analyses.paper.rank_changes import rank_changes
 from boundsort.analyses.tools.clustered import clustered_regression
 from boundsort.analyses.tools.sorts import run_sort
 from boundsort.months import january
-from tests.analyses.builders import make_backtest, make_market, make_panel, make_study
+from tests.analyses.builders import make_backtest, make_market, make_panel, make_study, sort_at
 
 STUDY = make_study()
 NAMES = ["size", "beme", "op", "inv"]
@@ -53,7 +53,9 @@ def test_it_equals_statsmodels_on_the_months_that_have_the_index(leg, sample):
     rows["index"] = (rows.month - 1).map((known - known.mean()) / known.std())
     rows = rows.dropna()
     if sample == "held":
-        rows = rows.merge(run_sort(backtest, STUDY.portfolio, 0.05)[0].query(f"{leg}_weight > 0"))
+        rows = rows.merge(
+            run_sort(backtest, STUDY.portfolio, sort_at(0.05))[0].query(f"{leg}_weight > 0")
+        )
     fit = ols("change ~ (size + beme + op + inv) * index", rows).fit(
         cov_type="cluster", cov_kwds={"groups": rows[["stock", "month"]].to_numpy()}
     )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from boundsort.analyses.catalog import ACROSS
 from boundsort.analyses.paper import performance
 from boundsort.analyses.referee import chosen_level, gaps, spanning, tradability
 from boundsort.months import january
@@ -34,18 +35,20 @@ STUDY = make_study(models=["xgb", "enet"])
 SERIES = make_series([make_backtest(), make_backtest(model="xgb", outside=True)], STUDY)
 
 
+def computed(analysis, series, study=STUDY, market=MARKET):
+    return analysis(series, *[market] * ("market" in ACROSS[analysis.__name__].reads), study)
+
+
 def test_tables_follow_the_study_and_not_the_order_of_rows(analysis):
-    table = analysis(SERIES, MARKET, STUDY)
+    table = computed(analysis, SERIES)
     assert list(table.model.unique()) == ["xgb", "enet"]
-    pd.testing.assert_frame_equal(
-        analysis(SERIES.sample(frac=1, random_state=0), MARKET, STUDY), table
-    )
+    pd.testing.assert_frame_equal(computed(analysis, SERIES.sample(frac=1, random_state=0)), table)
 
 
 def test_a_model_with_no_series_leaves_the_others_as_they_are(analysis):
     series = SERIES[SERIES.model == "enet"]
-    table = analysis(series, MARKET, STUDY)
-    alone = analysis(series, MARKET, make_study(models=["enet"]))
+    table = computed(analysis, series)
+    alone = computed(analysis, series, make_study(models=["enet"]))
     own = table[table.model == "enet"].reset_index(drop=True)
     pd.testing.assert_frame_equal(own, alone, check_dtype=False)
     assert table[table.model == "xgb"].select_dtypes(float).isna().all(axis=None)
@@ -55,7 +58,7 @@ def test_a_model_with_no_series_leaves_the_others_as_they_are(analysis):
 def test_what_is_undefined_is_missing(analysis, returns):
     study = make_study(models=["enet"], levels=[0.05])
     series = series_of({"point": returns, "q5": returns}, start=january(2001))
-    table = analysis(series, replace(MARKET, ff5=None), study)
-    assert list(table.columns) == list(analysis(SERIES, MARKET, STUDY).columns)
+    table = computed(analysis, series, study, replace(MARKET, ff5=None))
+    assert list(table.columns) == list(computed(analysis, SERIES).columns)
     assert not np.isinf(table.select_dtypes(float)).any(axis=None)
     assert table.filter(regex="sharpe|t_stat|_t$|p_value|^(gap|low|high)$").isna().all(axis=None)

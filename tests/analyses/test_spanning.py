@@ -3,7 +3,7 @@ import pytest
 
 from boundsort.analyses.referee.spanning import spanning
 from tests.analyses.builders import make_study
-from tests.analyses.portfolio_series import MARKET, noise, plain_regression, series_of
+from tests.analyses.portfolio_series import noise, plain_regression, series_of
 
 STUDY = make_study(models=["enet"], levels=[0.05])
 
@@ -11,7 +11,7 @@ STUDY = make_study(models=["enet"], levels=[0.05])
 def test_both_directions():
     point = noise(120)
     bound = 0.004 + 0.6 * point + 0.2 * noise(120, 1, 0)
-    table = spanning(series_of({"point": point, "q5": bound}), MARKET, STUDY).set_index("direction")
+    table = spanning(series_of({"point": point, "q5": bound}), STUDY).set_index("direction")
     for direction, pair in {
         "bound_on_point": (bound, point),
         "point_on_bound": (point, bound),
@@ -22,5 +22,5 @@ def test_both_directions():
 
 
 def test_a_bound_that_changes_nothing_has_no_t():
-    table = spanning(series_of({"point": noise(120), "q5": noise(120)}), MARKET, STUDY)
+    table = spanning(series_of({"point": noise(120), "q5": noise(120)}), STUDY)
     np.testing.assert_allclose(table[["alpha", "t_stat", "beta"]], [[0, np.nan, 1]] * 2, atol=1e-15)

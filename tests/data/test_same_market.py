@@ -10,6 +10,7 @@ from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.sorts import run_sort
 from boundsort.data.build import read_study_data
 from boundsort.study.settings import Portfolio
+from tests.analyses.builders import sort_at
 from tests.data import crsp_market as sim
 
 WRITERS = {
@@ -73,7 +74,7 @@ def portfolio(panel, market, settings):
     widths = {0.05: 0.01 * np.abs(panel.features[:, 2].astype(float))}
     rows = np.arange(len(forecast))
     backtest = Backtest("m", panel, market, rows, forecast, widths, rows * 0, lambda year: None)
-    return run_sort(backtest, settings, 0.05)
+    return run_sort(backtest, settings, sort_at(0.05))
 
 
 @pytest.mark.parametrize("layout", list(WRITERS)[1:])

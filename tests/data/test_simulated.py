@@ -91,7 +91,7 @@ def test_without_factors():
     assert "op" in summary.ignored
 
 
-@pytest.mark.parametrize("settings", [{"last_year": 1980}, {"stocks": 10**6}])
+@pytest.mark.parametrize("settings", [{"last_year": 1980}, {"stocks": 10**5}])
 def test_impossible_sizes(settings):
     with pytest.raises(ValidationError, match=r"before `first_year`|fewer stocks"):
         SimulatedPanel(layout="simulated", **settings)

@@ -1,12 +1,17 @@
 """Small panels, studies and tasks for the tests of the models."""
 
+import tempfile
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from boundsort.data.panel import Panel
 from boundsort.forecasting.fit import fit_model, make_samples
 from boundsort.forecasting.moments import monthly_moments
+from boundsort.forecasting.predict import forecast, is_constant, target_rows
+from boundsort.forecasting.saved import load_fit, save_fit
 from boundsort.forecasting.task import Task
 from boundsort.forecasting.windows import split
 from boundsort.months import january
@@ -57,5 +62,23 @@ def make_task(panel, model, fold=0, seed=0, **settings):
     return Task(model, study.grid(model), seed, study.device, train, validation)
 
 
+class Result(NamedTuple):
+    rows: np.ndarray
+    prediction: np.ndarray
+    record: dict
+
+
 def fit(panel, model, fold=0, **settings):
-    return fit_model(panel, monthly_moments(panel), make_study(**settings), model, YEAR, fold)
+    """Fit, save, load and predict, as the workflow's two jobs do between them."""
+    study = make_study(**settings)
+    industries = 0 if panel.industry is None else panel.industry.max() + 1
+    names = [f"x{column:02d}" for column in range(panel.features.shape[1])]
+    panel = replace(panel, feature_names=names, industry_labels=list(map(str, range(industries))))
+    moments = monthly_moments(panel)
+    found = fit_model(panel, moments, study.model(model), study, YEAR, fold, study.device)
+    with tempfile.TemporaryDirectory() as folder:
+        save_fit(Path(folder, "fit.npz"), found, {})
+        found = load_fit(Path(folder, "fit.npz"))
+    rows = target_rows(panel, split(YEAR, fold, study.window).target, fold)
+    prediction = forecast(found, panel, rows, model)
+    return Result(rows, prediction, found.record | {"constant": is_constant(prediction)})

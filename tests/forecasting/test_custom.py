@@ -14,7 +14,7 @@ from boundsort.months import january
 from boundsort.study.models import CustomModel
 from tests.forecasting.builders import YEAR, fit, make_panel
 
-PAGE = Path(__file__).parents[2] / "docs" / "adding-a-model.md"
+PAGE = Path(__file__).parents[2] / "docs" / "extending.md"
 
 
 def fit_custom(estimator, seed=0, **grid):

@@ -163,7 +163,7 @@ def test_missing_macro_months_are_refused():
 def fit_with_scores(monkeypatch, scores, forecast=0.0):
     def candidates(task):
         for point, mse in zip(grid_points(task.grid), scores, strict=True):
-            yield Candidate(point, mse, lambda block: np.full(len(block.industry), forecast))
+            yield Candidate(point, mse, pls.Fitted(forecast, np.zeros(5)))
 
     monkeypatch.setattr(pls, "candidates", candidates)
     return fit(make_panel(), "pls", grids={"pls": {"n_components": [1, 2]}})

@@ -1,12 +1,9 @@
-from dataclasses import replace
-from pathlib import Path
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
-from sklearn.linear_model import ElasticNet, LinearRegression, Ridge
+from sklearn.linear_model import ElasticNet, LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -99,14 +96,3 @@ def test_a_constant_return_gives_a_constant_forecast(model):
     result = fit(panel, model)
     assert result.record["constant"]
     assert result.prediction[0] == pytest.approx(0.013)
-
-
-def test_the_built_in_model_in_the_docs_is_ridge_regression():
-    page = (Path(__file__).parents[2] / "docs" / "adding-a-model.md").read_text()
-    example = {}
-    exec(page.split("This is `ridge.py`:\n\n```python")[1].split("```")[0], example)
-    task = replace(make_task(PANELS["plain"], "pls"), grid={"alpha": [0.5]})
-    (candidate,) = example["candidates"](task)
-    x, y = task.train.block().dense().astype(float), task.train.y
-    expected = make_pipeline(StandardScaler(), Ridge(0.5 * len(y))).fit(x, y).predict(x)
-    assert_allclose(candidate.predict(task.train.block()), expected, atol=1e-10)

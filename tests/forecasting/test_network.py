@@ -57,8 +57,9 @@ def test_every_grid_point_is_scored_on_its_own_forecast():
 def test_the_forecast_is_the_mean_over_seeds():
     task = make_task(make_panel(), "nn1", grids=grids(seeds=3))
     [candidate] = candidates(task)
-    [networks], block = candidate.predict.args, task.validation.block()
-    members = [candidate.predict.func(networks.take([seed]), block) for seed in range(3)]
+    whole, block = candidate.predict, task.validation.block()
+    parts = zip(whole.parameters[:, None], whole.statistics[:, None], strict=True)
+    members = [type(whole)(1, *part)(block) for part in parts]
     assert np.std(members, axis=0).mean() > 1e-3
     np.testing.assert_allclose(candidate.predict(block), np.mean(members, axis=0), atol=1e-6)
 

@@ -9,8 +9,9 @@ import pytest
 from boundsort.analyses.tools.sorts import evaluated_universe, run_sort, sort_legs
 from boundsort.portfolios import returns
 from boundsort.portfolios.legs import form_legs
+from boundsort.portfolios.sorts import PAPER_SORT, RULES, Stocks
 from boundsort.study.settings import Portfolio
-from tests.analyses.builders import make_backtest, make_panel
+from tests.analyses.builders import make_backtest, make_panel, sort_at
 from tests.portfolios.plain import plain_sort
 
 
@@ -39,13 +40,13 @@ def test_equals_the_plain_version(seed):
     backtest, settings = random_case(seed)
     width = backtest.half_widths[0.05]
     for level, plain_width in ((None, 0), (0.05, width)):
-        positions, series = run_sort(backtest, settings, level)
+        positions, series = run_sort(backtest, settings, sort_at(level))
         plain_positions, plain_series = plain_sort(backtest, settings, plain_width)
         assert_same(positions, plain_positions)
         assert_same(series, plain_series)
 
     universe = evaluated_universe(backtest, settings)
-    legs = sort_legs(backtest, universe, width, cautious=True)
+    legs = sort_legs(backtest, universe, RULES["cautious"], width)
     cautious = returns.series(universe, *legs, backtest.market, settings.cost_bps)
     assert_same(cautious, plain_sort(backtest, settings, width, cautious=True)[1])
 
@@ -65,7 +66,10 @@ def test_the_order_of_stocks_does_not_matter(seed):
         forecast=backtest.forecast[within],
         half_widths={0.05: backtest.half_widths[0.05][within]},
     )
-    assert_same(run_sort(reordered, settings, 0.05)[1], run_sort(backtest, settings, 0.05)[1])
+    assert_same(
+        run_sort(reordered, settings, sort_at(0.05))[1],
+        run_sort(backtest, settings, sort_at(0.05))[1],
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -76,6 +80,8 @@ def test_many_draws_at_once_equal_one_at_a_time(seed):
     widths = np.random.default_rng(seed).integers(3, size=(4, len(forecast))) / 100
 
     def gross(width):
-        return returns.long_short(universe, *form_legs(universe, forecast, width))
+        return returns.long_short(
+            universe, *form_legs(universe, PAPER_SORT, Stocks(forecast, width))
+        )
 
     np.testing.assert_array_equal(gross(widths), [gross(width) for width in widths])

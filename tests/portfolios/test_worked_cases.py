@@ -10,6 +10,7 @@ from boundsort.analyses.tools.sorts import run_sort
 from boundsort.data.panel import Market, Panel
 from boundsort.errors import InputError
 from boundsort.study.settings import Portfolio
+from tests.analyses.builders import sort_at
 
 nan = np.nan
 
@@ -32,7 +33,7 @@ def sort(forecast, realized=0.0, width=0.0, rf=0.0, benchmark=None, columns=None
     backtest = Backtest(
         "m", panel, market, np.arange(len(stock)), rows(forecast), widths, sizes, id
     )
-    return run_sort(backtest, Portfolio(**settings), 0.05)
+    return run_sort(backtest, Portfolio(**settings), sort_at(0.05))
 
 
 def weights(positions, leg):

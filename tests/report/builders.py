@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -98,15 +97,18 @@ def make_context(test_years=4, bare=False, odd_ids=False, **settings):
 
     @cache
     def table(name):
-        module, source = ACROSS.get(name) or (PER_MODEL[name].module, None)
-        analysis = getattr(import_module(f"boundsort.analyses.{module}"), name)
-        if source == "series":
-            return analysis(series(), market, study)
-        if source == "fits":
-            return analysis(_fits(study, years), study)
-        if source:
-            return analysis(table(source), *([study] if source == "monthly_loss" else []))
-        parts = [analysis(backtest(m), study).assign(model=m) for m in study.all_models]
+        if name in ACROSS:
+            analysis = ACROSS[name]
+            given = {
+                "series": series,
+                "market": lambda: market,
+                "fits": lambda: _fits(study, years),
+            }
+            reads = [given[each]() if each in given else table(each) for each in analysis.reads]
+            settings = [study.only(*analysis.settings)] if analysis.settings else []
+            return analysis.function(*reads, *settings)
+        analysis, own = PER_MODEL[name].function, study.only(*PER_MODEL[name].settings)
+        parts = [analysis(backtest(m), own).assign(model=m) for m in study.all_models]
         rows = pd.concat(parts, ignore_index=True)
         if name == "holdings":
             rows = rows.assign(id=panel.ids[rows.pop("stock")], month=rows.month.map(month_name))
@@ -125,7 +127,7 @@ def make_context(test_years=4, bare=False, odd_ids=False, **settings):
 
     spans = dict.fromkeys(study.outside_forecasts, (january(years[0]), int(panel.month[-1])))
     summary = make_summary(panel, market, layout=study.panel.layout, outside_spans=spans)
-    return Context(study, "a_b&c <b>", summary, years, table, series, example_bands)
+    return Context(study, summary, years, table, series, example_bands)
 
 
 def _fits(study, years):
@@ -191,7 +193,7 @@ def shown(names, context):
     return [name for name in names if name not in absent]
 
 
-def make_page(context, png):
+def make_page(context, png, name="a_b&c <b>"):
     """The page, with one picture standing in for every figure that has none of its own."""
     figures = {name: png(name) for name in shown(catalog.FIGURES, context)}
-    return page_html(context, figures, [("Panel", ["60 stocks <b>"])], PROVENANCE)
+    return page_html(context, name, figures, [("Panel", ["60 stocks <b>"])], PROVENANCE)

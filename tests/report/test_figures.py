@@ -16,7 +16,7 @@ from tests.report.builders import shown, study_named, with_tables
 
 def drawing(name, context):
     with matplotlib.style.context(figure_style.STYLE):
-        return figures.DRAWINGS[name](context)
+        return catalog.FIGURES[name].draw(context)
 
 
 def reading_only(context, allowed):
@@ -26,13 +26,11 @@ def reading_only(context, allowed):
     return replace(context, table=tables.__getitem__, **absent)
 
 
-def test_every_figure_in_the_catalog_is_drawn():
-    assert sorted(catalog.FIGURES) == sorted(figures.DRAWINGS)
-
-
 def test_the_catalog_and_the_figures_import_no_more_than_they_need():
     code = (
-        "import sys, boundsort.report.catalog; assert 'numpy' not in sys.modules;"
+        "import sys, boundsort.report.catalog; import boundsort.launch.workflow;"
+        "import boundsort.analyses.catalog;"
+        "assert not {'torch', 'xgboost', 'sklearn', 'statsmodels'} & set(sys.modules);"
         "import boundsort.report.formats.figures; assert 'matplotlib.pyplot' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", f"import sys; sys.path = {sys.path}; {code}"], check=True)
@@ -42,7 +40,7 @@ def test_the_catalog_and_the_figures_import_no_more_than_they_need():
 @pytest.mark.filterwarnings("error")
 def test_figures_lie_within_their_edges_in_every_kind_of_study(any_study):
     for name in shown(catalog.FIGURES, any_study):
-        figure = drawing(name, reading_only(any_study, catalog.FIGURES[name]))
+        figure = drawing(name, reading_only(any_study, catalog.FIGURES[name].reads))
         figure.draw_without_rendering()
         drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
         assert drawn.x0 >= 0 and drawn.y0 >= 0 and drawn.x1 <= width and drawn.y1 <= height, name
@@ -51,10 +49,10 @@ def test_figures_lie_within_their_edges_in_every_kind_of_study(any_study):
 def test_files_repeat_byte_for_byte_whatever_the_date_or_the_users_style(tmp_path, monkeypatch):
     context = study_named("one_model")
     first, second = ((tmp_path / f"{run}.pdf", tmp_path / f"{run}.png") for run in "ab")
-    figures.draw("bands", context, *first)
+    figures.draw(catalog.FIGURES["bands"], context, *first)
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "86400")
     with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
-        figures.draw("bands", context, *second)
+        figures.draw(catalog.FIGURES["bands"], context, *second)
     assert [path.read_bytes() for path in first] == [path.read_bytes() for path in second]
     assert first[0].read_bytes().startswith(b"%PDF")
     assert b"CreationDate" not in first[0].read_bytes()
@@ -62,11 +60,11 @@ def test_files_repeat_byte_for_byte_whatever_the_date_or_the_users_style(tmp_pat
 
 
 @pytest.mark.parametrize(("case", "title"), [("one_year", SIMULATED), ("one_model", "")])
-def test_a_simulated_figure_says_so(case, title, tmp_path, monkeypatch):
+def test_a_simulated_figure_says_so(case, title, tmp_path):
     context = study_named(case)
     figure = drawing("sharpe_gaps", context)
-    monkeypatch.setitem(figures.DRAWINGS, "sharpe_gaps", lambda context: figure)
-    figures.draw("sharpe_gaps", context, tmp_path / "a.pdf", tmp_path / "a.png")
+    drawn = replace(catalog.FIGURES["sharpe_gaps"], draw=lambda context: figure)
+    figures.draw(drawn, context, tmp_path / "a.pdf", tmp_path / "a.png")
     assert figure.get_suptitle() == title
 
 

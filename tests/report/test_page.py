@@ -5,18 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from boundsort.report import catalog, outline
-from boundsort.report.text import paper_results
+from boundsort.report import catalog
+from boundsort.report.exhibits import paper_results
+from boundsort.study.reference import sections
 from tests.report.builders import make_page, shown, study_named, with_tables
 
 
-def test_the_outline_places_every_exhibit_once():
-    placed = ["figures/sharpe_gaps", *(p for paths in outline.SECTIONS.values() for p in paths)]
-    exhibits = [
-        *(f"tables/{n}" for n in catalog.TABLES),
-        *(f"figures/{n}" for n in catalog.FIGURES),
-    ]
-    assert sorted(placed) == sorted([*exhibits, "published"])
+def test_no_two_exhibits_share_a_place_or_a_file():
+    assert len({(each.section, each.place) for each in catalog.EXHIBITS}) == len(catalog.EXHIBITS)
+    assert len(catalog.TABLES) + len(catalog.FIGURES) + 1 == len(catalog.EXHIBITS)
 
 
 def test_the_page_has_each_exhibit_that_the_study_allows(any_study, blank_png):
@@ -54,6 +51,8 @@ def test_the_page_ends_with_the_data_check_and_what_reproduces_it(blank_png):
 
 def like_the_paper(layout="gkx", stocks=5000, years=range(1992, 2017)):
     context = study_named("one_model")
+    panel = next(block.model for block in sections() if block.layout == layout).model_construct()
+    context = replace(context, study=context.study.model_copy(update={"panel": panel}))
     summary = context.summary.model_copy(update={"layout": layout, "stocks": stocks})
     performance = context.table("performance").assign(model="nn1", annual_return=0.1, sharpe=0.5)
     return replace(with_tables(context, performance=performance), summary=summary, years=[*years])
@@ -111,8 +110,7 @@ def test_the_docs_name_every_exhibit_and_column():
 def test_in_a_browser_the_page_is_offline_and_never_scrolls_sideways(tmp_path, blank_png):
     playwright = pytest.importorskip("playwright.sync_api")
     path = tmp_path / "report.html"
-    context = replace(study_named("odd_text"), name="W" * 80)
-    path.write_text(make_page(context, blank_png), encoding="utf-8")
+    path.write_text(make_page(study_named("odd_text"), blank_png, "W" * 80), encoding="utf-8")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
@@ -131,7 +129,7 @@ def test_in_a_browser_the_page_is_offline_and_never_scrolls_sideways(tmp_path, b
                 ".filter(box => box.scrollWidth > box.clientWidth).length"
             )
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert page.inner_text("h1") == context.name
+        assert page.inner_text("h1") == "W" * 80
         browser.close()
     assert scrolling[360] > 0  # wide tables scroll in their own boxes
     assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]

@@ -12,6 +12,7 @@ import pytest
 from boundsort.months import january
 from boundsort.report import catalog
 from boundsort.report.formats import latex, tables
+from boundsort.report.formats.spreadsheet import csv_text
 from tests.report.builders import shown, study_named, with_tables
 
 PREAMBLES = [
@@ -21,23 +22,19 @@ PREAMBLES = [
 
 
 def rows_of(name, context):
-    cells = tables.cells(name, context)
+    cells = tables.cells(catalog.TABLES[name], context)
     return [dict(zip(cells.headers, row, strict=True)) for row in cells.text.to_numpy()]
 
 
 def note_of(name, context):
-    return tables.latex_text(name, context).split(r"\noindent")[1]
-
-
-def test_every_table_in_the_catalog_is_described():
-    assert sorted(catalog.TABLES) == sorted(tables.DESCRIPTIONS)
+    return tables.latex_text(catalog.TABLES[name], context).split(r"\noindent")[1]
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "-1+2", "@SUM(A1)", " =1", "\t1"])
 @pytest.mark.parametrize("dtype", ["str", object, "category"])
 def test_csv_keeps_formulas_as_text(text, dtype):
     frame = pd.DataFrame({"id": pd.Series([text], dtype=dtype), "weight": [-0.5]})
-    written = list(csv.reader(io.StringIO(tables.csv_text("holdings", frame, False))))
+    written = list(csv.reader(io.StringIO(csv_text(frame, False))))
     assert written == [["id", "weight"], [f"'{text}", "-0.5"]]
     assert frame["id"][0] == text
 
@@ -45,18 +42,18 @@ def test_csv_keeps_formulas_as_text(text, dtype):
 def test_csv_leaves_other_values_as_they_are():
     values = ["001690", "NA", "none - time", "a,b", "Łódź", "-1", -1, 2, 0.1, None]
     frame = pd.DataFrame({"value": pd.Series(values, dtype=object), "n": 1})
-    written = csv.DictReader(io.StringIO(tables.csv_text("hyperparameters", frame, False)))
+    written = csv.DictReader(io.StringIO(csv_text(frame, False)))
     assert [row["value"] for row in written] == [*map(str, values[:-1]), ""]
 
 
 def test_csv_keeps_whole_numbers_whole_beside_fractions():
     frame = pd.DataFrame({"value": pd.Series([2, 0.1], dtype=object)})
-    assert tables.csv_text("hyperparameters", frame, False) == "value\n2\n0.1\n"
+    assert csv_text(frame, False) == "value\n2\n0.1\n"
 
 
 def test_csv_has_full_precision_and_labels_simulated_data():
     frame = pd.DataFrame({"x": [*np.random.default_rng(0).normal(size=50), np.nan]})
-    text = tables.csv_text("any", frame, simulated=True)
+    text = csv_text(frame, simulated=True)
     *rows, undefined = csv.DictReader(io.StringIO(text))
     assert [float(row["x"]) for row in rows] == frame["x"][:50].tolist()
     assert {row["data"] for row in rows} == {"simulated"}
@@ -97,7 +94,7 @@ def test_a_matrix_too_wide_for_the_page_stays_long(count, rows, columns):
         ),
         study=context.study.model_copy(update={"models": models}),
     )
-    text = tables.cells("diebold_mariano", context).text
+    text = tables.cells(catalog.TABLES["diebold_mariano"], context).text
     assert text.shape == (rows, columns)
     if count == 3:
         assert text.iloc[2].tolist() == ["(3) m2", "2.00", "1.00", "\N{EN DASH}"]
@@ -160,7 +157,7 @@ def test_a_note_says_where_a_series_ends_early(series, table):
 
 
 def test_without_factors_there_are_no_alphas():
-    text = tables.latex_text("baseline", study_named("outside_only"))
+    text = tables.latex_text(catalog.TABLES["baseline"], study_named("outside_only"))
     assert "alpha" not in text.lower()
     assert "risk-free rate is taken as 0" in text
 
@@ -168,7 +165,7 @@ def test_without_factors_there_are_no_alphas():
 def test_each_table_reads_only_its_own_rows_and_says_if_they_are_simulated(any_study):
     for name in shown(catalog.TABLES, any_study):
         alone = replace(any_study, table={name: any_study.table(name)}.__getitem__, series=None)
-        text = tables.latex_text(name, alone)
+        text = tables.latex_text(catalog.TABLES[name], alone)
         assert ("(simulated data)" in text) == any_study.study.simulated
         assert not re.search(r"\b(nan|inf|None)\b(?!\\\\)", text), name
 
@@ -177,7 +174,7 @@ def test_a_table_with_no_rows_says_so():
     context = study_named("one_model")
     for name in shown(catalog.TABLES, context):
         empty = with_tables(context, **{name: context.table(name)[:0]})
-        assert tables.DESCRIPTIONS[name].when_empty in tables.latex_text(name, empty)
+        assert catalog.TABLES[name].when_empty in tables.latex_text(catalog.TABLES[name], empty)
 
 
 def compile_latex(body, preamble, folder):
@@ -194,7 +191,9 @@ def compile_latex(body, preamble, folder):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 @pytest.mark.parametrize("preamble", PREAMBLES, ids=["narrow", "12pt"])
 def test_every_table_compiles_and_fits_the_page(any_study, preamble, tmp_path):
-    body = "".join(tables.latex_text(n, any_study) for n in shown(catalog.TABLES, any_study))
+    body = "".join(
+        tables.latex_text(catalog.TABLES[n], any_study) for n in shown(catalog.TABLES, any_study)
+    )
     assert re.findall("Overfull.*", compile_latex(body, preamble, tmp_path)) == []
 
 

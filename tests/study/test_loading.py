@@ -1,12 +1,14 @@
+import json
 from pathlib import Path
 
 import pytest
 
 from boundsort.errors import InputError
 from boundsort.study.conflicts import cautions
-from boundsort.study.loading import load_study
+from boundsort.study.loading import load_study, make_study
 from boundsort.study.reference import settings_page
 from boundsort.study.settings import level_name
+from boundsort.tracking.facts import facts_of
 
 ROOT = Path(__file__).parents[2]
 SIMULATED = "panel: {layout: simulated}\n"
@@ -100,3 +102,9 @@ def test_levels_are_named_by_their_percentage():
 
 def test_the_reference_page_is_current():
     assert (ROOT / "docs/settings.md").read_text() == settings_page(), "run: make settings-page"
+
+
+def test_typing_the_defaults_changes_no_fact():
+    plain = make_study({"results": "r", "panel": {"layout": "simulated"}})
+    typed = make_study(json.loads(plain.model_dump_json()))
+    assert dict(facts_of("study", typed, None)) == dict(facts_of("study", plain, None))

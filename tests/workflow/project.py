@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pandas as pd
 import yaml
 
 ROOT = Path(__file__).parents[2]
+SAVED = "saved_models/*/*/*.npz"
 STUDY = {
     "device": "cpu",
     "panel": {
@@ -88,19 +90,39 @@ class Project:
             block[key] = value
         (self.folder / "study.yaml").write_text(yaml.safe_dump(study))
 
-    def edit_code(self, file, added):
-        """Switch to a copy of boundsort with a line added to one of its files."""
+    def source(self, file):
+        """Switch to a copy of boundsort, and give the path of one of its modules or rules."""
         if self.code == ROOT:
             self.code = self.folder.parent / "code"
             for name in ("rules", "profiles", "workflow_scripts"):
                 shutil.copytree(ROOT / name, self.code / name)
             shutil.copy(ROOT / "Snakefile", self.code)
-        with (self.code / "workflow_scripts" / "boundsort" / file).open("a") as source:
+        return self.code / ("" if file.endswith(".smk") else "workflow_scripts/boundsort") / file
+
+    def edit_code(self, file, added):
+        with self.source(file).open("a") as source:
             source.write(f"\n{added}\n")
 
-    def start(self, *arguments, cores=1, study="study.yaml", before=(), env=None):
-        command = [*before, sys.executable, "-m", "snakemake", *arguments]
-        command += ["-s", self.code / "Snakefile", "--configfile", study]
+    def replace_code(self, file, old, new):
+        text = self.source(file).read_text()
+        assert old in text
+        self.source(file).write_text(text.replace(old, new))
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def start(
+        self, *arguments, cores=1, study="study.yaml", before=(), env=None, snakefile=None, cli=None
+    ):
+        """Through Snakemake, or through this command of `boundsort` if `cli` names one."""
+        if cli:
+            path = f"import sys; sys.path[:0] = [{str(self.code / 'workflow_scripts')!r}]"
+            program = ["-c", f"{path}; from boundsort.cli import main; main()", cli, *arguments]
+        else:
+            program = ["-m", "snakemake", *arguments, "-s", snakefile or self.code / "Snakefile"]
+        command = [*before, sys.executable, "-P", *program]
+        command += ["--configfile", study] if study else []
         return subprocess.Popen(
             command + (["--cores", str(cores)] if cores else []),
             cwd=self.folder,
@@ -118,15 +140,14 @@ class Project:
     def stamps(self):
         """When each job last finished, by the name of its first output."""
         receipts = self.results / ".receipts"
-        return {
-            str(file.relative_to(receipts).with_suffix("")): file.stat().st_mtime_ns
-            for file in receipts.rglob("*.json")
-        }
+        files = {str(f.relative_to(receipts).with_suffix("")): f for f in receipts.rglob("*.json")}
+        files |= {str(f.relative_to(self.results)): f for f in self.results.glob(SAVED)}
+        return {name: file.stat().st_mtime_ns for name, file in files.items()}
 
     def rerun(self, *arguments, **options):
         """Run, and return the jobs that ran."""
         before = self.stamps()
-        self.run(*arguments, **options)
+        self.output = self.run(*arguments, **options)
         return {name for name, stamp in self.stamps().items() if stamp != before.get(name)}
 
     def read(self, name):
@@ -145,33 +166,63 @@ def finish(process, succeeds=True):
 
 
 def fits(jobs):
-    return {job for job in jobs if job.startswith(("forecasts/", "residuals/"))}
+    """Those that are fits, without their keys."""
+    return {job.rpartition("-")[0] for job in jobs if job.startswith("saved_models/")}
 
 
 def fit_names(models=("enet", "xgb"), years=(2003, 2004), folds=(0, 1, 2, 3)):
     return {
-        f"residuals/{model}/{year}/fold{fold}.parquet"
-        if fold
-        else f"forecasts/{model}/{year}.parquet"
+        f"saved_models/{model}/{year}/{f'fold{fold}' if fold else 'point'}"
         for model in models
         for year in years
         for fold in folds
     }
 
 
+def documented(results):
+    """The files under documented names."""
+    others = (".cache", ".receipts", ".set_aside", "logs", "saved_models", "format1")
+    found = (file.relative_to(results) for file in results.rglob("*") if file.is_file())
+    return {str(file) for file in found if file.parts[0] not in others} - {"boundsort.json"}
+
+
+def content(results, name):
+    """A file's bytes, without the run times."""
+    text = (results / name).read_bytes()
+    if name == "report.html":
+        return re.sub(rb"[\d,.]+ s</dd>", b"", text)
+    return json.loads(text) | {"seconds": 0} if name.endswith(".json") else text
+
+
+def assert_nothing_foreign(project, reference):
+    """Each file that the project has is the reference's."""
+    assert documented(project.results) <= documented(reference.results)
+    for name in documented(project.results):
+        assert content(project.results, name) == content(reference.results, name), name
+
+
 def assert_same_results(project, reference):
-    """Every file is the same, but for run times, and for fits that are kept in case of need."""
+    assert documented(project.results) == documented(reference.results) != set()
+    assert_nothing_foreign(project, reference)
 
-    def files(results):
-        found = (file.relative_to(results) for file in results.rglob("*") if file.is_file())
-        return {str(f) for f in found if f.parts[0] not in (".cache", ".receipts", "logs")}
 
-    ours, theirs = files(project.results), files(reference.results)
-    assert theirs
-    assert theirs <= ours
-    assert all(name.startswith(("forecasts/", "residuals/", "fits/")) for name in ours - theirs)
-    for name in theirs - {"report.html"}:
-        first, second = ((each.results / name).read_bytes() for each in (project, reference))
-        if name.endswith(".json"):
-            first, second = (json.loads(text) | {"seconds": 0} for text in (first, second))
-        assert first == second, name
+def from_nothing(project, *arguments, **options):
+    """The project's study as it stands, run in a new folder."""
+    folder = project.folder.parent / "from nothing"
+    shutil.rmtree(folder, ignore_errors=True)
+    fresh = project.copy(folder, results=False)
+    fresh.run(*arguments, **options)
+    return fresh
+
+
+def rebuild(project, *arguments, **options):
+    """Run, require the results of a run from nothing, and return the jobs that ran."""
+    ran = project.rerun(*arguments, **options)
+    assert_same_results(project, from_nothing(project, *arguments, **options))
+    return ran
+
+
+def doc_blocks(page, heading):
+    """The fenced blocks under one heading of the docs, as (language, text)."""
+    section = (ROOT / "docs" / page).read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL)

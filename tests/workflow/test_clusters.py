@@ -13,28 +13,30 @@ QSUB = """#!/bin/sh
 echo "$@" >> submitted
 for script; do :; done
 if [ -e refuse ]; then exit 1; fi
-printf 'seed: [half an edit' > study.yaml
+[ -e edit ] && cp edit study.yaml
 sh "$script" >> queue.log 2>&1
 echo $$
 """
 
 
-def run_generic(project, *arguments, succeeds=True):
+def run_generic(project, *arguments, succeeds=True, cli=None):
     qsub = project.folder / "bin" / "qsub"
-    qsub.parent.mkdir()
+    qsub.parent.mkdir(exist_ok=True)
     qsub.write_text(QSUB)
     qsub.chmod(0o755)
     env = {"PATH": f"{qsub.parent}{os.pathsep}{os.environ['PATH']}"}
     profile = ["--profile", ROOT / "profiles/generic", "--seconds-between-status-checks", "1"]
-    output = finish(project.start(*arguments, *profile, cores=None, env=env), succeeds)
+    output = finish(project.start(*arguments, *profile, cores=None, env=env, cli=cli), succeeds)
     submitted = project.folder / "submitted"
     return output, submitted.read_text().splitlines() if submitted.exists() else []
 
 
 @pytest.mark.slow
-def test_queued_jobs_keep_the_study_that_was_launched(finished, tmp_path):
+@pytest.mark.parametrize(("cli", "edit"), [("run", "seed: [half an edit"), (None, "seed: 7")])
+def test_queued_jobs_keep_the_study_that_was_launched(finished, tmp_path, cli, edit):
     project = finished.copy(tmp_path / "queued", results=False)
-    _, submissions = run_generic(project)
+    project.write("edit", edit)
+    _, submissions = run_generic(project, cli=cli)
     assert len(submissions) == 2  # one batch of fits for each model, and nothing else
     assert "ngpus" not in "".join(submissions)
     assert_same_results(project, finished)
@@ -73,3 +75,28 @@ def test_slurm_gives_the_local_results(finished, tmp_path):
     output = project.run("--profile", ROOT / "profiles/slurm", *quick, cores=None, before=wrapper)
     assert output.count("JobState=COMPLETED") == 2
     assert_same_results(project, finished)
+
+
+FAILS_ONCE = """
+from pathlib import Path
+from sklearn.linear_model import Ridge
+
+class FailsOnce(Ridge):
+    def fit(self, x, y):
+        with Path("calls").open("a") as calls:
+            calls.write("x")
+            if calls.tell() == 5:
+                raise RuntimeError("a node went down")
+        return super().fit(x, y)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.oldest
+def test_a_failed_batch_loses_none_of_its_finished_fits(tmp_path):
+    model = {"mine": {"estimator": "once.FailsOnce"}}
+    project = Project.new(tmp_path, models=["mine"], custom_models=model)
+    project.write("once.py", FAILS_ONCE)
+    _, submissions = run_generic(project, "fits", "--cores", "1")
+    assert len(submissions) == 2
+    assert len((tmp_path / "calls").read_text()) == 8 + 1

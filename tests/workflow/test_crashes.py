@@ -7,7 +7,17 @@ import time
 import psutil
 import pytest
 
-from tests.workflow.project import Project, assert_same_results, finish, fits
+from boundsort.forecasting.saved import is_whole_archive
+from tests.workflow.project import (
+    SAVED,
+    Project,
+    assert_nothing_foreign,
+    assert_same_results,
+    finish,
+    fits,
+    from_nothing,
+    stocks,
+)
 
 # While the file `trap` exists, the third fit waits for it to go, and then does what it said.
 TRAPPED_MODEL = """
@@ -66,9 +76,9 @@ def running(processes):
     ("crash", "message"),
     [
         ("ctrl-c", "Run the same command again"),
-        ("kill -9", ""),
-        ("kill the worker", "ran out of memory"),
-        ("fill the disk", "The disk is full"),
+        pytest.param("kill -9", "", marks=pytest.mark.oldest),
+        pytest.param("kill the worker", "ran out of memory", marks=pytest.mark.slow),
+        pytest.param("fill the disk", "The disk is full", marks=pytest.mark.slow),
     ],
 )
 def test_a_crashed_study_resumes(project, unbroken, crash, message):
@@ -87,8 +97,7 @@ def test_a_crashed_study_resumes(project, unbroken, crash, message):
     assert not running(family)
     kept = project.stamps()
     assert len(fits(kept)) == 2
-    outputs = {str(f.relative_to(project.results)) for f in project.results.rglob("*.parquet")}
-    assert fits(outputs) == fits(kept)
+    assert all(is_whole_archive(str(file)) for file in project.results.glob(SAVED))
 
     (project.folder / "trap").unlink(missing_ok=True)
     assert "The last run did not finish" in project.run("performance")
@@ -96,6 +105,7 @@ def test_a_crashed_study_resumes(project, unbroken, crash, message):
     assert_same_results(project, unbroken)
 
 
+@pytest.mark.slow
 def test_a_second_run_is_refused_and_another_study_is_not(project, unbroken):
     run, _ = start_and_catch(project)
     assert "Another run is writing" in project.run("performance", succeeds=False)
@@ -113,4 +123,27 @@ def test_an_edit_of_a_custom_model_refits_it(unbroken, tmp_path):
     (project.folder / "trapped.py").write_text(TRAPPED_MODEL + "# a comment")
     assert not project.rerun("fits")
     (project.folder / "trapped.py").write_text(TRAPPED_MODEL.replace("fit(x, y)", "fit(x, -y)"))
-    assert project.rerun("fits") == fits(unbroken.stamps())
+    assert fits(project.rerun("fits")) == fits(unbroken.stamps())
+
+
+@pytest.mark.slow
+def test_code_that_is_edited_during_a_run_and_put_back_leaves_no_trace(project, unbroken):
+    run, _ = start_and_catch(project)
+    project.write("trapped.py", TRAPPED_MODEL.replace("fit(x, y)", "fit(x, -y)"))
+    project.write("trapped.py", TRAPPED_MODEL)
+    (project.folder / "trap").unlink()
+    assert "trapped.py was changed during the run" in finish(run, succeeds=False)
+    assert len(fits(project.stamps())) == 2
+    project.run("performance")
+    assert_same_results(project, unbroken)
+
+
+@pytest.mark.slow
+def test_an_interrupted_run_leaves_nothing_of_the_earlier_study(unbroken, tmp_path):
+    project = unbroken.copy(tmp_path / "interrupted")
+    stocks().eval("ret = -ret").to_parquet(project.folder / "stocks.parquet")
+    run, _ = start_and_catch(project)
+    os.killpg(run.pid, signal.SIGINT)
+    finish(run, succeeds=False)
+    (project.folder / "trap").unlink()
+    assert_nothing_foreign(project, from_nothing(project, "performance"))

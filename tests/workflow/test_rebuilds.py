@@ -1,24 +1,26 @@
 """The table in docs/rebuilds.md. Each rebuilt study must equal the same study run from nothing."""
 
 import os
+import re
+import shutil
 import time
 
 import pandas as pd
 import pytest
 import yaml
 
-from tests.workflow.project import assert_same_results, factors, fit_names, fits, stocks
+from tests.workflow.project import (
+    SAVED,
+    assert_same_results,
+    factors,
+    fit_names,
+    fits,
+    rebuild,
+    stocks,
+)
 
-EXHIBITS = ("analyses/", "tables/", "figures/", "report.html")
+EXHIBITS = ("analyses/", "tables/", "figures/", "panel/", "report.html")
 slow = pytest.mark.slow
-
-
-def rebuild(project):
-    ran = project.rerun()
-    fresh = project.copy(project.folder.parent / "fresh", results=False)
-    fresh.run()
-    assert_same_results(project, fresh)
-    return ran
 
 
 def before_exhibits(jobs):
@@ -47,13 +49,14 @@ def test_add_a_level(project):
     assert "report.html" in ran
 
 
+@slow
 @pytest.mark.parametrize(
     "change",
     [
         pytest.param({"portfolio__cost_bps": 50}, id="costs"),
-        pytest.param({"portfolio__bins": 5}, id="bins", marks=slow),
-        pytest.param({"newey_west_lags": 2}, id="lags", marks=slow),
-        pytest.param({"benchmark": {"path": "index.csv", "column": "r"}}, id="index", marks=slow),
+        pytest.param({"portfolio__bins": 5}, id="bins"),
+        pytest.param({"newey_west_lags": 2}, id="lags"),
+        pytest.param({"benchmark": {"path": "index.csv", "column": "r"}}, id="index"),
     ],
 )
 def test_later_settings_rerun_no_fit_pool_or_bound(project, change):
@@ -79,7 +82,7 @@ def test_one_models_code(project):
     doubled = (
         "def candidates(task, plain=candidates):\n"
         "    for each in plain(task):\n"
-        "        yield each._replace(predict=lambda block, f=each.predict: 2 * f(block))"
+        "        yield each._replace(predict=Fitted(*(2 * a for a in vars(each.predict).values())))"
     )
     project.edit_code("forecasting/models/enet.py", doubled)
     ran = rebuild(project)
@@ -103,6 +106,7 @@ def test_add_a_test_year(project):
     assert fits(rebuild(project)) == fit_names(years=[2004])
 
 
+@slow
 def test_remove_a_model_a_level_and_a_year(project):
     (project.results / "tables" / "mine.txt").write_text("not boundsort's")
     project.set(models=["enet"], levels=[0.05], window__first_test_year=2004)
@@ -114,7 +118,7 @@ def test_remove_a_model_a_level_and_a_year(project):
     assert set(project.read("tables/performance.csv").months) == {11}
     assert "Everything is up to date" in project.run("check")
     project.set(models=["enet", "xgb"], window__first_test_year=2003)
-    assert not project.rerun("fits")
+    assert not fits(project.rerun("fits"))
 
 
 @slow
@@ -141,20 +145,21 @@ def test_a_value_in_the_data(project):
     table.loc[table.index[table.date == "2003-06-30"][0], "ret"] += 0.01
     table.to_parquet(file)
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert fits(rebuild(project)) == fit_names(years=[2003], folds=[0]) | fit_names(years=[2004])
+    assert fits(rebuild(project)) == fit_names(years=[2004])
 
 
+@slow
 def test_append_months(project):
     stocks("2005-03").to_parquet(project.folder / "stocks.parquet")
     (project.folder / "factors.csv").write_text(factors("2005-03"))
     assert set(stocks("2005-03").id) > set(stocks().id)
-    assert fits(rebuild(project)) == fit_names(years=[2004], folds=[0]) | fit_names(years=[2005])
+    assert fits(rebuild(project)) == fit_names(years=[2005])
 
 
 @slow
 def test_the_code_of_a_table_and_a_figure(project):
-    project.edit_code("report/figures.py", "EDITED = 1")
-    project.edit_code("analyses/tradability.py", "EDITED = 1")
+    project.edit_code("report/formats/figures.py", "EDITED = 1")
+    project.edit_code("analyses/referee/tradability.py", "EDITED = 1")
     ran = rebuild(project)
     assert {"figures/wealth.pdf", "tables/break_even.csv", "report.html"} <= ran
     assert not before_exhibits(ran)
@@ -169,12 +174,14 @@ def test_new_fits_reach_the_tables_whatever_the_files_dates(project):
     assert "tables/performance.csv" in project.rerun("performance")
 
 
+@pytest.mark.oldest
 def test_a_file_target_is_never_stale(project):
     project.set(portfolio__cost_bps=50, models=["enet"])
+    removed = "results/study/forecasts/xgb/2003.parquet"
+    assert (project.folder / removed).exists()
+    assert "no result of this one" in project.run(removed, succeeds=False)
     assert "tables/performance.csv" in project.rerun(project.results / "tables/performance.csv")
-    kept = "results/study/forecasts/xgb/2003.parquet"
-    assert (project.folder / kept).exists()
-    assert "neither a result of this study" in project.run(kept, succeeds=False)
+    assert not (project.folder / removed).exists()
 
 
 def test_a_dry_run_lists_the_jobs_and_changes_nothing(project):
@@ -184,3 +191,66 @@ def test_a_dry_run_lists_the_jobs_and_changes_nothing(project):
     project.set(seed=0)
     assert project.rerun() == set()
     assert project.stamps() == before
+
+
+def test_a_new_month_within_a_test_year_costs_no_fit(small):
+    stocks("2004-06").to_parquet(small.folder / "stocks.parquet")
+    assert not fits(small.rerun("performance"))
+    assert small.read("forecasts/pls/2004.parquet").month.max() == pd.Timestamp("2004-07-31")
+    stocks().to_parquet(small.folder / "stocks.parquet")
+    ran = rebuild(small, "performance")
+    assert {job for job in ran if "/2003" in job or job.startswith(("saved", "resid"))} == set()
+
+
+def test_a_copy_without_dates_or_hidden_files_costs_no_fit(small, tmp_path):
+    copy = small.copy(tmp_path / "copy", results=False)
+    hidden = shutil.ignore_patterns(".*")
+    shutil.copytree(small.results, copy.results, copy_function=shutil.copyfile, ignore=hidden)
+    assert not fits(copy.rerun("performance"))
+    assert_same_results(copy, small)
+
+
+@pytest.mark.parametrize(
+    ("change", "rule", "reason"),
+    [
+        pytest.param(
+            {"portfolio__bins": 5}, "portfolio", "portfolio.bins_changed", marks=pytest.mark.oldest
+        ),
+        ({"seed": 4}, "fold_fit", "seed_changed"),
+        pytest.param({"min_pool": 3}, "bounds", "min_pool_changed", marks=slow),
+        pytest.param({"grids__pls__n_components": 1}, "point_fit", "n_components", marks=slow),
+        ("data", "point_fit", "stocks.parquet_changed"),
+        pytest.param("code", "pools", "pools.py_changed", marks=slow),
+    ],
+)
+def test_a_dry_run_names_what_changed(small, change, rule, reason):
+    if change == "data":
+        stocks().eval("ret = ret * 1.1").to_parquet(small.folder / "stocks.parquet")
+    elif change == "code":
+        small.edit_code("bounds/pools.py", "EDITED = 1")
+    else:
+        small.set(**change)
+    output = small.run("performance", "-n")
+    reasons = re.findall(rf"rule {rule}:.*?reason: (.*?)\n", output, re.DOTALL)
+    assert reasons
+    assert all(reason in each for each in reasons), reasons
+    assert len(set(re.findall(r"why-\w+/([\w.-]+)", output))) == 1  # and nothing that did not
+
+
+@slow
+def test_a_forced_refit_reaches_what_follows_it(small):
+    ran = small.rerun("performance", "--forcerun", "point_fit")
+    assert fits(ran) == fit_names(["pls"], folds=[0])
+    assert "tables/performance.csv" in ran
+
+
+@slow
+def test_unused_fits_are_shown_and_removed_only_when_asked(small):
+    used = set(small.results.glob(SAVED))
+    small.run("fits", "--config", "seed=1")
+    mine = small.results / "saved_models/pls/2003/mine.npz"
+    mine.write_text("not boundsort's")
+    assert "8 fits" in small.run(cli="prune", cores=None)
+    assert len(list(small.results.glob(SAVED))) == 17
+    assert "Removed 8 fits" in small.run("--delete", cli="prune", cores=None)
+    assert set(small.results.glob(SAVED)) == {*used, mine}

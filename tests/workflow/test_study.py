@@ -150,11 +150,9 @@ def doc_example(page, language, containing):
 
 
 def test_the_documented_custom_model_runs(tmp_path):
-    example = yaml.safe_load(doc_example("adding-a-model.md", "yaml", "custom_models"))
+    example = yaml.safe_load(doc_example("extending.md", "yaml", "custom_models"))
     project = Project.new(tmp_path, **example)
-    (tmp_path / "my_models.py").write_text(
-        doc_example("adding-a-model.md", "python", "WinsorisedOls")
-    )
+    (tmp_path / "my_models.py").write_text(doc_example("extending.md", "python", "WinsorisedOls"))
     project.run("performance")
     assert set(example["custom_models"]) <= set(project.read("tables/performance.csv").model)
 
@@ -198,6 +196,8 @@ def test_awkward_names_stay_text(tmp_path):
     first = table.id[table.date == table.date.max()].iloc[0]
     table.replace({"id": {first: "=1+1"}}).to_parquet(tmp_path / "stocks.parquet")
     project.run()
+    refusal = project.run("out/<b>a_b&c $x/report.html", succeeds=False)
+    assert not project.rerun(refusal.split("Name it as ")[1].split(",")[0])
     page = (tmp_path / "out/<b>a_b&c $x/report.html").read_text()
     assert "&lt;b&gt;a_b&amp;c $x" in page
     assert "<b>a_b" not in page

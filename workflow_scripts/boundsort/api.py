@@ -1,4 +1,4 @@
-"""Half-widths, sorts, performance and the gap test on data frames, for a notebook.
+"""For a notebook: open a results folder, and bound, sort and test forecasts in data frames.
 
 `month` is always the holding month: the one in which `realized` is earned. Returns are decimals.
 Bad input raises `boundsort.errors.InputError`. See docs/api.md.
@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
 from boundsort import frames
 from boundsort.analyses.paper.performance import COSTS, summarize
@@ -20,16 +20,26 @@ from boundsort.bounds.pools import make_pools
 from boundsort.bounds.widths import pool_half_widths
 from boundsort.data.panel import Market, Panel
 from boundsort.errors import InputError
-from boundsort.months import month_name, name_months
+from boundsort.months import month_ends, month_name, name_months
 from boundsort.portfolios import returns
 from boundsort.portfolios.legs import form_legs
+from boundsort.portfolios.sorts import RULES, Stocks
 from boundsort.portfolios.universe import make_universe
+from boundsort.results import Results, load
 from boundsort.study.base import Count, Whole
 from boundsort.study.settings import Bootstrap, Level, Portfolio
 
-__all__ = ["Sort", "forward_half_widths", "gap_test", "half_widths", "performance", "sort"]
+__all__ = [
+    "Results",
+    "Sort",
+    "forward_half_widths",
+    "gap_test",
+    "half_widths",
+    "load",
+    "performance",
+    "sort",
+]
 
-Rule = Literal["paper", "point", "cautious"]
 FF3 = ["Mkt-RF", "SMB", "HML"]
 FF5 = [*FF3, "RMW", "CMA"]
 
@@ -43,7 +53,7 @@ def half_widths(
     forecasts: pd.DataFrame, residuals: pd.DataFrame, level: float = 0.05, min_pool: int = 1
 ) -> pd.DataFrame:
     """Bound `forecasts` (id, month, forecast) by earlier `residuals` (id, month, residual)."""
-    level, min_pool = _level(level), _setting("min_pool", Count, min_pool)
+    level, min_pool = _level(level), frames.setting("min_pool", Count, min_pool)
     forecasts, ids, stock, month = frames.stock_months(forecasts, "forecasts", ["forecast"])
     residuals, pool_ids, owner, dated = frames.stock_months(
         residuals, "residuals", [], ["residual"]
@@ -81,28 +91,27 @@ def forward_half_widths(forecasts: pd.DataFrame, level: float = 0.05) -> pd.Data
 
 
 def sort(
-    bounds: pd.DataFrame, rule: Rule = "paper", market: pd.DataFrame | None = None, **portfolio: Any
+    bounds: pd.DataFrame, rule: str = "paper", market: pd.DataFrame | None = None, **portfolio: Any
 ) -> Sort:
     """Form portfolios from `bounds` (id, month, forecast, half_width, realized).
 
     `market` has month, rf and benchmark. `portfolio` takes the study file's portfolio settings.
     """
-    rule, settings = _setting("rule", Rule, rule), _setting("", Portfolio, portfolio)
+    way, settings = (
+        RULES[frames.setting("rule", Literal[*RULES], rule)],
+        frames.setting("", Portfolio, portfolio),
+    )
     percentiles = settings.weighting == "capped_value" or settings.min_cap_percentile is not None
-    exchange_known = "nyse" in getattr(bounds, "columns", [])
-    needs = {
-        "market_cap": percentiles or settings.weighting == "value",
-        "price": settings.min_price is not None,
-        "nyse": settings.breakpoints == "nyse" or (percentiles and exchange_known),
-    }
-    optional = [name for name, needed in needs.items() if needed]
-    complete = ["forecast"] if rule == "point" else ["forecast", "half_width"]
+    optional = list(dict.fromkeys(settings.needs.values()))
+    if percentiles and "nyse" in getattr(bounds, "columns", []) and "nyse" not in optional:
+        optional.append("nyse")
+    complete = ["forecast", "half_width"] if way.reads_widths else ["forecast"]
     table, ids, stock, month = frames.stock_months(
         bounds, "bounds", complete, ["realized", *optional]
     )
     frames.refuse_holes(month, "bounds")
     frames.refuse_percent(table["realized"], "bounds.realized")
-    width = np.zeros(len(table)) if rule == "point" else table["half_width"].to_numpy()
+    width = table["half_width"].to_numpy() if way.reads_widths else np.zeros(len(table))
     if (width < 0).any():
         raise InputError("`bounds.half_width` is negative in some rows. It must be 0 or more.")
     columns = {name: table[name].to_numpy() for name in optional}
@@ -115,7 +124,7 @@ def sort(
     panel = Panel(ids, stock, month, realized, no_features, [], **columns)
     universe = make_universe(panel, np.arange(len(table)), settings, range(month[0], month[-1] + 1))
     forecast = table["forecast"].to_numpy()[universe.kept]
-    legs = form_legs(universe, forecast, width[universe.kept], rule == "cautious")
+    legs = form_legs(universe, way, Stocks(forecast, width[universe.kept]))
 
     evaluated = np.arange(month[0], month[~np.isnan(realized)].max(initial=month[0] - 1) + 1)
     if len(unearned := np.setdiff1d(evaluated, month[~np.isnan(realized)])):
@@ -166,7 +175,7 @@ def gap_test(
 
     `bootstrap` takes the study file's bootstrap settings.
     """
-    settings, seed = _setting("", Bootstrap, bootstrap), _natural("seed", seed)
+    settings, seed = frames.setting("", Bootstrap, bootstrap), _natural("seed", seed)
     first = frames.monthly(series, "series", [column])[column]
     second = frames.monthly(reference, "reference", [column])[column]
     first, second = first.align(second, join="inner")
@@ -193,25 +202,15 @@ def _bounded(table: pd.DataFrame, width: np.ndarray, size: np.ndarray) -> pd.Dat
 
 
 def _dated(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(month=frames.month_ends(table["month"].to_numpy())).reset_index(drop=True)
-
-
-def _setting(name: str, kind: Any, value: Any) -> Any:
-    """Check a value as the study file's would be."""
-    try:
-        return TypeAdapter(kind).validate_python(value)
-    except ValidationError as error:
-        causes = [(e["loc"][0] if e["loc"] else name, e["msg"]) for e in error.errors()]
-        lines = [f"`{key}`: {text.removeprefix('Value error, ')}" for key, text in causes]
-        raise InputError(*lines) from None
+    return table.assign(month=month_ends(table["month"].to_numpy())).reset_index(drop=True)
 
 
 def _natural(name: str, value: Any) -> int:
-    return _setting(name, Annotated[Whole, Field(ge=0)], value)
+    return frames.setting(name, Annotated[Whole, Field(ge=0)], value)
 
 
 def _level(value: Any) -> float:
-    level = _setting("level", Level, value)
+    level = frames.setting("level", Level, value)
     if level > 0.5:
         message = f"Levels are low quantiles of a stock's errors: the paper's is 0.05, not {level}."
         warnings.warn(message, stacklevel=3)

@@ -2,13 +2,13 @@
 
 import argparse
 import os
+import re
 import sys
 from pathlib import Path
 
-import yaml
-
 from boundsort import __version__
 
+STUDY_FILE = "BOUNDSORT_STUDY"  # named here, so that Snakemake and its queued jobs never parse it
 USAGE = """\
 examples:
   boundsort run --cores 2                                  the simulated demo
@@ -16,6 +16,7 @@ examples:
   boundsort run check --cores 1 --configfile study.yaml    read and check the data, fit nothing
   boundsort run --cores 8 --configfile study.yaml          the whole study
   boundsort run --profile slurm --configfile study.yaml    the same on a Slurm cluster
+  boundsort prune --configfile study.yaml                  show the kept fits that it does not use
 
 targets of run: all (the default), check, fits, performance, or a result file's path
 """
@@ -36,15 +37,14 @@ def init(file: Path, example: str) -> None:
     print(f"Wrote {file}. Edit it, then: boundsort run check --cores 1 --configfile '{file}'")
 
 
-def check_syntax(study: Path) -> None:
-    """Snakemake reads the file before we can, and would not say where it is at fault."""
-    try:
-        with study.open("rb") as file:
-            yaml.compose(file, yaml.SafeLoader)
-    except OSError as error:
-        sys.exit(f"Cannot read {study}: {error.strerror}. `boundsort init` writes a study file.")
-    except yaml.YAMLError as error:
-        sys.exit(f"{study} must be YAML, saved as UTF-8 and indented with spaces:\n{error}")
+def nested(setting: str) -> str:
+    """Snakemake's --config takes no dots: `portfolio.bins=3` becomes `portfolio={bins: 3}`."""
+    if not (dotted := re.fullmatch(r"([\w-]+)\.([\w.-]+)=(.*)", setting, re.DOTALL)):
+        return setting
+    block, keys, value = dotted.groups()
+    for key in reversed(keys.split(".")):
+        value = f"{{{key}: {value}}}"
+    return f"{block}={value}"
 
 
 def run(arguments: list[str]) -> None:
@@ -53,16 +53,20 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("--profile", action="append", default=[])
     ours, others = parser.parse_known_args(arguments)
     folder = workflow_folder()
-    # Joined by "=", or Snakemake would take a target that follows for one more file.
     options = [f"--snakefile={folder / 'Snakefile'}"]
     if ours.configfile:
-        check_syntax(ours.configfile)
-        options.append(f"--configfile={ours.configfile}")
+        os.environ[STUDY_FILE] = str(ours.configfile.absolute())
     for profile in ours.profile:
         shipped = folder / "profiles" / profile.removeprefix("profiles/")
         use_ours = shipped.is_dir() and not Path(profile).exists()
         options.append(f"--profile={shipped if use_ours else profile}")
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *options, *others])
+    in_config = False
+    for word in others:
+        in_config = word in ("--config", "-C") or (in_config and not word.startswith("-"))
+        options.append(nested(word) if in_config else word)
+    # Or Python would take a statistics.py in the working folder for its own, here and on a cluster.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *options])
 
 
 def main() -> None:
@@ -84,9 +88,22 @@ def main() -> None:
         epilog=USAGE,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    commands.add_parser("snakefile", help="print the Snakefile's path, for `include` or `module`")
+    prune = commands.add_parser("prune", help="show the kept fits that a study no longer uses")
+    prune.add_argument("--configfile", help="the study (the demo)")
+    prune.add_argument("--config", nargs="+", default=[], help="settings that override it")
+    prune.add_argument("--delete", action="store_true", help="remove those fits")
     start = commands.add_parser("init", help="write a commented study file to start from")
     start.add_argument("file", nargs="?", type=Path, default="study.yaml", help="(study.yaml)")
     examples = sorted(file.stem for file in (workflow_folder() / "examples").glob("*.yaml"))
     start.add_argument("--example", choices=examples, default="table", help="its layout (table)")
     options = parser.parse_args()
-    init(options.file, options.example)
+    if options.command == "init":
+        init(options.file, options.example)
+    elif options.command == "snakefile":
+        print(workflow_folder() / "Snakefile")
+    else:
+        target = "delete_unused_fits" if options.delete else "unused_fits"
+        study = [f"--configfile={options.configfile}"] if options.configfile else []
+        overrides = ["--config", *options.config] if options.config else []
+        run([target, "--cores=1", *study, *overrides])

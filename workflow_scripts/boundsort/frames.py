@@ -1,9 +1,11 @@
-"""Check the data frames that the Python API is given, and put them in order."""
+"""Check the data frames and settings that the Python API is given, and put the frames in order."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
 from boundsort.data.files.dates import parse_days
 from boundsort.errors import InputError
@@ -68,20 +70,8 @@ def refuse_percent(returns: pd.Series, name: str) -> None:
         )
 
 
-def month_ends(month: np.ndarray) -> np.ndarray:
-    following = (np.asarray(month) + 1).astype("datetime64[M]")
-    return (following - np.timedelta64(1, "D")).astype("datetime64[us]")
-
-
-def _checked(
-    frame: pd.DataFrame,
-    name: str,
-    labels: Sequence[str],
-    complete: Sequence[str],
-    partial: Sequence[str],
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """The frame with its numbers as floats, and its months as integers."""
-    needed = [*labels, "month", *complete, *partial]
+def require(frame: pd.DataFrame, name: str, needed: Sequence[str]) -> None:
+    """Stop unless this is a frame with rows, and with each of these columns once."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"`{name}` must be a pandas data frame with {', '.join(needed)}.")
     unclear = [column for column in needed if list(frame.columns).count(column) != 1]
@@ -93,6 +83,30 @@ def _checked(
     if frame.empty:
         raise InputError(f"`{name}` has no rows.")
 
+
+def characteristics(frame: pd.DataFrame, name: str, needed: Sequence[str]) -> list[np.ndarray]:
+    """These columns as numbers. As in a study's file, case is ignored and infinity is missing."""
+    written = {str(column).casefold(): column for column in frame.columns}
+    found = [each if each in frame else written.get(each.casefold(), each) for each in needed]
+    require(frame, name, found)
+    columns = []
+    for column in found:
+        values = pd.to_numeric(frame[column], errors="coerce").to_numpy(float, na_value=np.nan)
+        if len(wrong := frame[column][np.isnan(values) & frame[column].notna().to_numpy()]):
+            raise InputError(f"`{name}.{column}` holds '{wrong.iloc[0]}', which is no number.")
+        columns.append(values)
+    return columns
+
+
+def _checked(
+    frame: pd.DataFrame,
+    name: str,
+    labels: Sequence[str],
+    complete: Sequence[str],
+    partial: Sequence[str],
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The frame with its numbers as floats, and its months as integers."""
+    require(frame, name, [*labels, "month", *complete, *partial])
     causes, numbers = [], {}
     for column in [*complete, *partial]:
         values = pd.to_numeric(frame[column], errors="coerce").to_numpy(float, na_value=np.nan)
@@ -111,3 +125,13 @@ def _checked(
     if causes:
         raise InputError(*causes)
     return frame.assign(**numbers), days.astype("datetime64[M]").astype(int)[code]
+
+
+def setting(name: str, kind: Any, value: Any) -> Any:
+    """Check a value as the study file's would be."""
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        causes = [(e["loc"][0] if e["loc"] else name, e["msg"]) for e in error.errors()]
+        lines = [f"`{key}`: {text.removeprefix('Value error, ')}" for key, text in causes]
+        raise InputError(*lines) from None

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+import numpy as np
+
 
 def january(year: int) -> int:
     return (year - 1970) * 12
@@ -23,3 +25,11 @@ def name_months(months: Iterable[int], most: int = 6) -> str:
         first, *later = (month_name(month) for _, month in pairs)
         names.append(f"{first} to {later[-1]}" if later else first)
     return ", ".join(names[:most]) + (" and more" if len(names) > most else "")
+
+
+def month_ends(month: np.ndarray) -> np.ndarray:
+    """The last day of each month, as result files and the API date it."""
+    first = month.min(initial=0)
+    # Converting each distinct month once is many times quicker than converting each row.
+    following = np.arange(first + 1, month.max(initial=0) + 2).astype("M8[M]")
+    return (following.astype("M8[D]") - np.timedelta64(1, "D")).astype("M8[us]")[month - first]

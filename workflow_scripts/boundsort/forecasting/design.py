@@ -1,6 +1,7 @@
 """The design matrix of one fit, kept in a compact form until some of its rows are needed."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,11 +49,28 @@ class Design:
     panel: Panel
     characteristics: np.ndarray  # the panel's feature columns that vary
     industries: np.ndarray  # the industry codes that get a dummy
-    multipliers: np.ndarray  # float32, the panel's months by (1, then each macro series)
+    macro: list[tuple[int, float, float]]  # each series that varies, its mean and its deviation
 
     @property
     def width(self) -> int:
-        return len(self.characteristics) * self.multipliers.shape[1] + len(self.industries)
+        return len(self.characteristics) * (1 + len(self.macro)) + len(self.industries)
+
+    @cached_property
+    def multipliers(self) -> np.ndarray:
+        """The panel's months by (1, then each standardised macro series)."""
+        panel = self.panel
+        values = np.ones((panel.month[-1] - panel.month[0] + 1, 1 + len(self.macro)), np.float32)
+        for column, (series, mean, deviation) in enumerate(self.macro, 1):
+            assert panel.macro is not None
+            values[:, column] = (panel.macro[: len(values), series] - mean) / deviation
+        return values
+
+    def by_name(self) -> "Columns":
+        return Columns(
+            [self.panel.feature_names[column] for column in self.characteristics],
+            [self.panel.industry_labels[code] for code in self.industries],
+            self.macro,
+        )
 
     def multipliers_in(self, months: np.ndarray) -> np.ndarray:
         return self.multipliers[months - self.panel.month[0]]
@@ -72,20 +90,33 @@ class Design:
         return Block(np.asarray(characteristics), multipliers, industry, dummies)
 
 
+class Columns(NamedTuple):
+    """A design by name, which outlasts the panel that it was chosen on."""
+
+    characteristics: list[str]
+    industries: list[str]
+    macro: list[tuple[int, float, float]]
+
+    def on(self, panel: Panel) -> Design:
+        characteristics = [panel.feature_names.index(name) for name in self.characteristics]
+        industries = [panel.industry_labels.index(label) for label in self.industries]
+        return Design(panel, np.array(characteristics, int), np.array(industries, int), self.macro)
+
+
 def choose_design(panel: Panel, months: np.ndarray, moments: np.ndarray) -> Design:
     """Keep what varies in these training months, given their `monthly_moments`."""
     total = moments.sum(axis=0)
     means, size = total / total[ONE, ONE], total.shape[1]
     varying = varies(means[ONE], means.diagonal())[FIRST_CHARACTERISTIC:]
     shares = means[size:, ONE]
-    multipliers = [np.ones(panel.month[-1] - panel.month[0] + 1)]
-    for series in [] if panel.macro is None else panel.macro.T:
+    macro = []
+    for position, series in enumerate([] if panel.macro is None else panel.macro.T):
         past = series[months - panel.month[0]]
         if past.min() < past.max():
-            multipliers.append((series[: len(multipliers[0])] - past.mean()) / past.std())
+            macro.append((position, float(past.mean()), float(past.std())))
     return Design(
         panel,
         characteristics=np.flatnonzero(varying),
         industries=np.flatnonzero((shares > 0) & (shares < 1)),
-        multipliers=np.column_stack(multipliers).astype(np.float32),
+        macro=macro,
     )

@@ -1,9 +1,8 @@
-"""One fit: search a model's grid on one split of a window, and predict the split's target."""
+"""One fit: search a model's grid on one split of a window, and keep the winner."""
 
 import time
 from collections.abc import Iterable, Iterator
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,63 +10,52 @@ from boundsort.data.panel import Panel
 from boundsort.errors import InputError
 from boundsort.forecasting.design import choose_design
 from boundsort.forecasting.device import resolve_device
+from boundsort.forecasting.engines import linear
 from boundsort.forecasting.moments import ONE
-from boundsort.forecasting.predict import predict_rows
+from boundsort.forecasting.saved import Fit, family_module
 from boundsort.forecasting.task import Candidate, Sample, Task, grid_points
-from boundsort.forecasting.windows import Split, split
+from boundsort.forecasting.windows import Split, fit_label, split
 from boundsort.months import name_months
-from boundsort.study.models import CUSTOM, MODELS, Grid
+from boundsort.study.models import Grid, ModelSettings, family_of
 from boundsort.study.settings import Study
 
 
-class Fit(NamedTuple):
-    rows: np.ndarray  # of the panel, ascending
-    prediction: np.ndarray
-    record: dict[str, Any]  # JSON-ready
-
-
 def fit_model(
-    panel: Panel, moments: np.ndarray, study: Study, model: str, year: int, fold: int
+    panel: Panel,
+    moments: np.ndarray,
+    model: ModelSettings,
+    study: Study,
+    year: int,
+    fold: int,
+    device: str = "cpu",
 ) -> Fit:
-    """Fold 0 predicts every row of the year; the others, their calibration rows with a return."""
-    kind = MODELS.get(model, CUSTOM)
-    # Imported by name, so that a fit neither loads nor depends on any other model's code.
-    module = import_module(f"boundsort.forecasting.models.{kind.module}")
+    """Fold 0 is the point fit. Of the study, it reads the seed and the window."""
+    family, label = family_of(model.name), fit_label(model.name, year, fold)
+    module = family_module(family.module)
     started = time.perf_counter()
-    label = f"{model}, {year}, " + (f"fold {fold}" if fold else "the point fit")
-    months = split(year, fold, study.window)
-    train, validation = make_samples(panel, moments, months, label)
+    train, validation = make_samples(panel, moments, split(year, fold, study.window), label)
     task = Task(
-        name=model,
-        grid=study.grid(model),
-        seed=job_seed(study.seed, model, year, fold),
-        device=resolve_device(study.device, module.has_cuda) if kind.uses_gpu else "cpu",
+        name=model.name,
+        grid=model.grid,
+        seed=job_seed(study.seed, model.name, year, fold),
+        device=resolve_device(device, module.has_cuda) if family.uses_gpu else "cpu",
         train=train,
         validation=validation,
-        estimator=study.custom_models[model].estimator if kind is CUSTOM else None,
+        estimator=model.estimator,
     )
-    candidates = module.candidates(task) if train.design.width else _training_mean(task)
+    varies = train.design.width > 0
+    candidates = module.candidates(task) if varies else _training_mean(task)
     best, scores = _choose(candidates, task.grid, label)
-
-    span = panel.rows(months.target[0], months.target[-1])
-    rows = np.arange(span.start, span.stop)
-    if fold:
-        rows = rows[~np.isnan(panel.realized[span])]
-    prediction = predict_rows(best.predict, train.design, rows)
-    if not np.isfinite(prediction).all():
-        raise InputError(
-            f"{label}: some forecasts are not finite with {best.params}. Change the model's grid."
-        )
     record = {
         "chosen": best.params,
         "grid": scores,
         "seconds": time.perf_counter() - started,
         "device": task.device,
-        "constant": bool(len(rows) and prediction.min() == prediction.max()),
         "train_rows": int(train.moments[:, ONE, ONE].sum()),
         "features": train.design.width,
-    }
-    return Fit(rows, prediction, record | ({"details": best.details} if best.details else {}))
+    } | ({"details": best.details} if best.details else {})
+    # A constant is a linear model, whatever was asked for.
+    return Fit(family.module if varies else "pls", train.design.by_name(), best.predict, record)
 
 
 def job_seed(seed: int, model: str, year: int, fold: int) -> int:
@@ -89,7 +77,7 @@ def make_samples(
                 "Use later test years, a longer window or fewer folds."
             )
     if panel.macro is not None:
-        used = np.concatenate(held)
+        used = np.concatenate(held[:2])
         absent = used[np.isnan(panel.macro[used - first]).any(axis=1)]
         if len(absent):
             raise InputError(
@@ -131,4 +119,4 @@ def _training_mean(task: Task) -> Iterator[Candidate]:
     mean = task.train.y.mean()
     mse = np.square(task.validation.y - mean).mean()
     for point in grid_points(task.grid):
-        yield Candidate(point, mse, lambda block: np.full(len(block.industry), mean))
+        yield Candidate(point, mse, linear.Fitted(mean, np.empty(0)))

@@ -1,12 +1,46 @@
 """Apply a fitted model, with the same two guarantees for every model."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from boundsort.forecasting.design import Design
-from boundsort.forecasting.task import Predictor
+from boundsort.data.panel import Panel
+from boundsort.errors import InputError
+from boundsort.forecasting.design import Block, Design
+from boundsort.forecasting.saved import Fit
+from boundsort.months import name_months
 
 
-def predict_rows(predict: Predictor, design: Design, rows: np.ndarray) -> np.ndarray:
+def target_rows(panel: Panel, months: np.ndarray, fold: int) -> np.ndarray:
+    """The point fit predicts every row of its months, and a fold fit those with a return."""
+    span = panel.rows(months[0], months[-1])
+    rows = np.arange(span.start, span.stop)
+    return rows[~np.isnan(panel.realized[span])] if fold else rows
+
+
+def forecast(fit: Fit, panel: Panel, rows: np.ndarray, label: str) -> np.ndarray:
+    design, months = fit.columns.on(panel), np.unique(panel.month[rows])
+    if len(absent := months[np.isnan(design.multipliers_in(months)).any(axis=1)]):
+        raise InputError(
+            f"{label}: the macro series are missing for the holding months "
+            f"{name_months(absent.tolist())}. Extend the study's data to them."
+        )
+    forecasts = predict_rows(fit.predict, design, rows)
+    if not np.isfinite(forecasts).all():
+        raise InputError(
+            f"{label}: some forecasts are not finite with {fit.record['chosen']}. "
+            "Change the model's grid."
+        )
+    return forecasts
+
+
+def is_constant(forecasts: np.ndarray) -> bool:
+    return bool(len(forecasts) and forecasts.min() == forecasts.max())
+
+
+def predict_rows(
+    predict: Callable[[Block], np.ndarray], design: Design, rows: np.ndarray
+) -> np.ndarray:
     """Forecast these ascending rows of the panel.
 
     A matrix product's rounding depends on its shape and on a row's place in it. So each month is

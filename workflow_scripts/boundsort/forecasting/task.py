@@ -1,14 +1,16 @@
 """What a model's module is given, and what it gives back.
 
-Each module in `models/` has one function, `candidates(task) -> Iterator[Candidate]`, which yields
-every point of `grid_points(task.grid)` once. The order is free.
+Each module in `models/` has a function `candidates(task) -> Iterator[Candidate]`, which yields
+every point of `grid_points(task.grid)` once, in any order. Its class `Fitted` is what they predict
+with, and what is saved of the winner.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,8 +19,23 @@ from boundsort.study.models import Grid
 
 CHUNK_VALUES = 8_000_000  # 32 MB of float32
 
-# From rows of one month, no two alike, to one forecast for each.
-Predictor = Callable[[Block], np.ndarray]
+
+@dataclass(frozen=True)
+class Predictor(ABC):
+    """A fitted model. Its fields are arrays or numbers, which is how it is saved."""
+
+    @abstractmethod
+    def __call__(self, block: Block) -> np.ndarray:
+        """From rows of one month, no two alike, to one forecast for each."""
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def restored(cls, arrays: dict[str, Any]) -> Self:
+        return cls(
+            **{name: array if array.ndim else array.item() for name, array in arrays.items()}
+        )
 
 
 def grid_points(grid: Grid) -> list[dict[str, Any]]:

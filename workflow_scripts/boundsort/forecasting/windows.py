@@ -26,3 +26,7 @@ def split(year: int, fold: int, window: Window) -> Split:
     validation, calibration = blocks[fold - 1], blocks[fold % window.folds]
     train = past[~np.isin(past, np.concatenate([validation, calibration]))]
     return Split(train, validation, calibration)
+
+
+def fit_label(model: str, year: int, fold: int) -> str:
+    return f"{model}, {year}, " + (f"fold {fold}" if fold else "the point fit")

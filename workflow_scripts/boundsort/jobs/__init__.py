@@ -1,1 +1,1 @@
-"""What the rules call: read, run one stage, write."""
+"""What the rules run, in a worker: read the inputs, run one stage, write the outputs."""

@@ -10,12 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-
-def _month_ends(month: np.ndarray) -> np.ndarray:
-    first = month.min(initial=0)
-    # Converting each distinct month once is many times quicker than converting each row.
-    ends = np.arange(first + 1, month.max(initial=0) + 2).astype("M8[M]").astype("M8[D]") - 1
-    return ends.astype("M8[us]")[month - first]
+from boundsort.months import month_ends
 
 
 def write(path: Path, columns: Mapping[str, Any] | pd.DataFrame, ids: np.ndarray) -> None:
@@ -25,7 +20,7 @@ def write(path: Path, columns: Mapping[str, Any] | pd.DataFrame, ids: np.ndarray
         if name == "stock":
             arrays["id"] = pa.array(ids).take(values.astype(np.int32, copy=False))
         elif name == "month":
-            arrays["month"] = pa.array(_month_ends(values.astype(np.int32, copy=False)))
+            arrays["month"] = pa.array(month_ends(values.astype(np.int32, copy=False)))
         else:
             arrays[name] = pa.array(values, from_pandas=True)
     floats = [name for name, array in arrays.items() if pa.types.is_floating(array.type)]

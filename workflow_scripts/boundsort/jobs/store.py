@@ -1,6 +1,7 @@
 """The panel on disk: one array to a file, so that jobs map it and share its pages."""
 
 import json
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ import numpy as np
 import pandas as pd
 
 from boundsort.data.panel import Market, Panel
+from boundsort.data.summary import Summary
+
+FACTS = "facts.json"  # what the rules need to know, without the arrays
 
 
 def _save(folder: Path, name: str, value: Any) -> Any:
@@ -55,13 +59,53 @@ def _part(folder: Path, name: str) -> Any:
     return _load(folder, json.loads((folder / "index.json").read_bytes())[name])
 
 
-def load_panel(folder: Path) -> Panel:
-    return Panel(**_part(folder, "panel"))
+@dataclass(frozen=True)
+class Data:
+    """All of a study's data, as a rule's param."""
+
+    folder: Path
+    digest: str
+    parts: dict[str, str] = field(repr=False)  # the files and settings that it was read from
+
+    def panel(self) -> Panel:
+        return Panel(**_part(self.folder, "panel"))
+
+    def market(self) -> Market:
+        return Market(**_part(self.folder, "market"))
+
+    def summary(self) -> Summary:
+        return Summary(**json.loads((self.folder / FACTS).read_bytes())["summary"])
 
 
-def load_market(folder: Path) -> Market:
-    return Market(**_part(folder, "market"))
+@dataclass(frozen=True)
+class Years:
+    """The features and returns of some years, as a rule's param. No other data can change it."""
 
+    folder: Path = field(repr=False)
+    digest: str
+    parts: dict[str, str] = field(repr=False)
+    first: int
+    last: int
 
-def load_moments(folder: Path) -> np.ndarray:
-    return _part(folder, "moments")
+    def panel(self) -> Panel:
+        whole, rows, months = self._cut()
+        return Panel(
+            ids=whole.ids,
+            stock=whole.stock[rows],
+            month=whole.month[rows],
+            realized=whole.realized[rows],
+            features=whole.features[rows],
+            feature_names=whole.feature_names,
+            industry=None if whole.industry is None else whole.industry[rows],
+            industry_labels=whole.industry_labels,
+            macro=None if whole.macro is None else whole.macro[months],
+        )
+
+    def moments(self) -> np.ndarray:
+        return _part(self.folder, "moments")[self._cut()[2]]
+
+    def _cut(self) -> tuple[Panel, slice, slice]:
+        whole = Panel(**_part(self.folder, "panel"))
+        rows = whole.rows_of_years(self.first, self.last)
+        first, last = whole.month[[rows.start, rows.stop - 1]] - whole.month[0]
+        return whole, rows, slice(first, last + 1)

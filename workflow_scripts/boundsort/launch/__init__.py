@@ -1,1 +1,1 @@
-"""What the Snakefile calls: prepare a study, hand its jobs to Snakemake, talk to the user."""
+"""What the rules are made of: the study, its data, what is stale, and the workers."""

@@ -1,60 +1,50 @@
-"""What a fit asks a cluster for, and how a queued job learns its study."""
+"""What a fit asks a cluster for, and how a job in another process learns its study."""
 
 import os
-from collections.abc import Iterable
+from itertools import count
 from math import ceil
 from pathlib import Path
 
-from boundsort.jobs import paths
-from boundsort.jobs.atomic import write_text
-from boundsort.jobs.fingerprints import digest
-from boundsort.jobs.plan import Job
-from boundsort.jobs.run import Run
-from boundsort.launch.estimates import Estimates
-from boundsort.study.models import CUSTOM, MODELS
+from boundsort.launch.reading import Reading
+from boundsort.study.models import MODELS, Cost, family_of
 from boundsort.study.settings import Study
+from boundsort.tracking import places
+from boundsort.tracking.atomic import staged
+from boundsort.tracking.digests import digest
 
-FROZEN = "BOUNDSORT_RUN"
-BATCH_SECONDS = 1800
-LARGEST_BATCH = 60
 SNAKEMAKE_MB = 300  # a queued job runs Snakemake beside its worker
+# A workflow may load us as several modules. Every process loads them in the same order.
+VARIABLES = (f"BOUNDSORT_LAUNCH_{number}" for number in count(1))
 
 
-def freeze(run: Run) -> None:
+def freeze(reading: Reading, variable: str) -> Path:
     """Keep the study as it is now for queued jobs, which would otherwise read its file again."""
-    text = run.model_dump_json()
-    file = run.path(f"{paths.CACHE}/runs/{digest(text)}.json")
-    write_text(run.study.results, file, text)
-    os.environ[FROZEN] = os.fsencode(file).hex()  # as digits, it survives any shell's quoting
+    results, text = reading.study.results, reading.model_dump_json()
+    file = results / places.LAUNCHES / f"{digest(text)}.json"
+    with staged(results, file) as (draft,):
+        draft.write_text(text, encoding="utf-8")
+    os.environ[variable] = os.fsencode(file).hex()  # as digits, it survives any shell's quoting
+    return file
 
 
-def thaw() -> Run:
-    file = Path(os.fsdecode(bytes.fromhex(os.environ[FROZEN])))
-    return Run.model_validate_json(file.read_bytes())
+def thaw(variable: str) -> Reading:
+    file = Path(os.fsdecode(bytes.fromhex(os.environ[variable])))
+    return Reading.model_validate_json(file.read_bytes())
 
 
 def uses_gpu(study: Study, model: str) -> bool:
-    return study.device == "cuda" and MODELS.get(model, CUSTOM).uses_gpu
+    return study.device == "cuda" and family_of(model).uses_gpu
 
 
-def memory_mb(estimates: Estimates, job: Job, attempt: int) -> int:
-    return (ceil(1.25 * estimates.memory_mb(job)) + SNAKEMAKE_MB) * attempt
+def batch(model: str) -> str:
+    """The group that a model's fits are queued in. profiles/default gives each group's size."""
+    return model if model in MODELS else "custom"
 
 
-def minutes(estimates: Estimates, job: Job, attempt: int) -> int:
+def memory_mb(cost: Cost, attempt: int) -> int:
+    return (ceil(1.25 * cost.memory_mb) + SNAKEMAKE_MB) * attempt
+
+
+def minutes(cost: Cost, attempt: int) -> int:
     """Four times the estimate, since early stopping may come late and the node may be slow."""
-    return ceil(2 + 4 * estimates.seconds(job) / 60) * 2 ** (attempt - 1)
-
-
-def batch_sizes(estimates: Estimates, jobs: Iterable[Job]) -> dict[str, int]:
-    """How many fits of each model go into one submission: a test year's at least."""
-    longest: dict[str, float] = {}
-    for job in jobs:
-        if job.action == "fit":
-            model = job.arguments["model"]
-            longest[model] = max(longest.get(model, 0), estimates.seconds(job))
-    year = estimates.study.window.folds + 1
-    return {
-        model: max(year, min(int(BATCH_SECONDS / seconds), LARGEST_BATCH))
-        for model, seconds in longest.items()
-    }
+    return ceil(2 + 4 * cost.seconds / 60) * 2 ** (attempt - 1)

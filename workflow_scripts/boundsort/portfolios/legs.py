@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boundsort.portfolios.sorts import Sort, Stocks
 from boundsort.portfolios.universe import Universe
 
 
@@ -21,15 +22,24 @@ class Leg(NamedTuple):
         return _sums(self.cell, values, int(np.prod(self.shape))).reshape(self.shape)
 
 
-def form_legs(
-    universe: Universe, forecast: np.ndarray, half_width: np.ndarray | float, cautious: bool = False
-) -> tuple[Leg, Leg]:
-    """Buy the highest upper bounds and sell the lowest lower bounds; `cautious` swaps the bounds.
+def form_legs(universe: Universe, sort: Sort, stocks: Stocks) -> tuple[Leg, Leg]:
+    """The long and the short leg, given a value for each of the universe's stock-months.
 
-    `half_width` is 0 for the point sort, and draws by stock-months for many sorts at once.
+    For a sort that goes `stock_by_stock`, the half-widths may be draws by stock-months.
     """
-    margin = -half_width if cautious else half_width
-    return top_leg(universe, margin + forecast), top_leg(universe, margin - forecast)
+    if sort.stock_by_stock:
+        long, short = sort.scores(stocks)
+    else:
+        long, short = scores = np.empty((2, len(universe.stock)))
+        for month in _months(universe):
+            if month.stop > month.start:
+                scores[:, month] = sort.scores(Stocks(*(column[month] for column in stocks)))
+    return top_leg(universe, long), top_leg(universe, -short)
+
+
+def _months(universe: Universe) -> list[slice]:
+    edges = universe.period.searchsorted(np.arange(len(universe.months) + 1)).tolist()
+    return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
 def top_leg(universe: Universe, score: np.ndarray) -> Leg:
@@ -61,14 +71,13 @@ def _cuts(universe: Universe, scores: np.ndarray) -> tuple[np.ndarray, np.ndarra
     months = len(universe.months)
     slots, cut = np.zeros(months, int), np.full((len(scores), months), np.nan)
     reached = np.zeros(scores.shape, bool)
-    edges = universe.period.searchsorted(np.arange(months + 1)).tolist()
-    for period, (start, stop) in enumerate(pairwise(edges)):
-        month = scores[:, start:stop]
-        ranked = month if universe.sets_cut is None else month[:, universe.sets_cut[start:stop]]
+    for period, rows in enumerate(_months(universe)):
+        month = scores[:, rows]
+        ranked = month if universe.sets_cut is None else month[:, universe.sets_cut[rows]]
         if ranked.shape[1] >= universe.bins:
             slots[period] = last = -(-ranked.shape[1] // universe.bins)
             cut[:, period] = np.partition(ranked, -last)[:, -last]
-            np.greater_equal(month, cut[:, period, None], out=reached[:, start:stop])
+            np.greater_equal(month, cut[:, period, None], out=reached[:, rows])
     return slots, cut, reached
 
 

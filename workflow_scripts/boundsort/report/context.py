@@ -14,7 +14,6 @@ class Context:
     """A finished study. Results are read on demand, so that an exhibit reads only its own."""
 
     study: Study
-    name: str  # the user's text
     summary: Summary
     years: list[int]  # the test years, ascending
     # Any of `catalog.TABLES`, or `placebo_draws`. Months are text, and holdings have an `id`.
@@ -33,5 +32,5 @@ class Provenance:
     settings_yaml: str  # with every default filled in
     digests: dict[str, str]  # by input file
     versions: dict[str, str]  # by package
-    seconds: dict[str, float]  # by stage
+    seconds: dict[str, float]  # of each model's fits
     devices: list[str]

@@ -9,21 +9,25 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from boundsort.report import catalog, outline
+from boundsort.report import catalog
 from boundsort.report.context import Context, Provenance
+from boundsort.report.declare import Exhibit, Section
 from boundsort.report.formats import tables
 from boundsort.report.formats.table_layout import Cells, Table, arrange
-from boundsort.report.text import findings, opening, paper_results
+from boundsort.report.text import findings, opening
+from boundsort.report.text.left_out import parts_left_out
 from boundsort.report.text.notes import fill
 from boundsort.report.text.wording import SIMULATED
 
+TEMPLATES = sorted((Path(__file__).parent / "templates").glob("page.*"))
 MOST_ROWS_SHOWN = 52  # a longer table scrolls in a box
 
-Exhibit = dict[str, Any]
+Shown = dict[str, Any]
 
 
 def page_html(
     context: Context,
+    name: str,
     figures: dict[str, Path],
     check: list[tuple[str, list[str]]],
     provenance: Provenance,
@@ -31,20 +35,20 @@ def page_html(
     context = replace(context, table=cache(context.table))
     absent = catalog.left_out(context.study, context.summary)
 
-    def exhibit(path: str) -> Exhibit | None:
-        folder, _, name = path.partition("/")
-        if name in absent:
+    def shown(exhibit: Exhibit) -> Shown | None:
+        if exhibit.name in absent:
             return None
-        if folder == "figures":
-            return _figure(name, figures[name], context)
-        if folder == "tables":
-            return _table(name, tables.DESCRIPTIONS[name], tables.cells(name, context), context)
-        cells = arrange(paper_results.COMPARISON, paper_results.comparison(context), context.study)
-        if cells is None:
-            return None
-        return _table(path, paper_results.COMPARISON, cells, context) | {"files": ""}
+        if not isinstance(exhibit, Table):
+            return _figure(exhibit, figures[exhibit.name], context)
+        if not exhibit.page_only:
+            return _table(exhibit, tables.cells(exhibit, context), context)
+        cells = arrange(exhibit, exhibit.page_only(context), context.study)
+        return _table(exhibit, cells, context) | {"files": ""} if cells else None
 
-    titles = {name: item.title for name, item in (outline.CAPTIONS | tables.DESCRIPTIONS).items()}
+    sections: dict[Section, list[Shown]] = {section: [] for section in Section}
+    for exhibit in catalog.EXHIBITS:
+        sections[exhibit.section] += filter(None, [shown(exhibit)])
+    titles = {exhibit.name: exhibit.title for exhibit in catalog.EXHIBITS}
     environment = Environment(
         loader=PackageLoader("boundsort.report"),
         autoescape=True,
@@ -53,36 +57,34 @@ def page_html(
         lstrip_blocks=True,
     )
     return environment.get_template("page.html").render(
-        name=context.name,
+        name=name,
         simulated=SIMULATED if context.study.simulated else "",
         what_was_run=opening.what_was_run(context),
         answers=findings.answers(context),
         caveats=opening.caveats(context),
-        gap_figure=exhibit("figures/sharpe_gaps"),
-        sections={
-            heading: [found for path in paths if (found := exhibit(path))]
-            for heading, paths in outline.SECTIONS.items()
-        },
-        left_out={titles[name]: remedy for name, remedy in absent.items()}
-        | outline.parts_left_out(context),
+        opening_exhibits=sections.pop(Section.OPENING),
+        sections={section.value: exhibits for section, exhibits in sections.items()},
+        left_out={titles[each]: remedy for each, remedy in absent.items()}
+        | parts_left_out(context),
         check=check,
         provenance=provenance,
     )
 
 
-def _figure(name: str, png: Path, context: Context) -> Exhibit:
-    title, reading = outline.CAPTIONS[name]
+def _figure(figure: Exhibit, png: Path, context: Context) -> Shown:
+    name = figure.name
     return {
         "kind": "Figure",
         "id": f"figure-{name}",
-        "title": title,
-        "reading": fill(reading, context),
+        "title": figure.title,
+        "reading": fill(figure.reading, context),
         "image": b64encode(png.read_bytes()).decode(),
         "files": f"figures/{name}.pdf, .png",
     }
 
 
-def _table(name: str, table: Table, cells: Cells, context: Context) -> Exhibit:
+def _table(table: Table, cells: Cells, context: Context) -> Shown:
+    name = table.name
     return {
         "kind": "Table",
         "id": f"table-{name}",

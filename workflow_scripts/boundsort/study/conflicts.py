@@ -30,8 +30,6 @@ def conflicts(study: Study) -> Iterator[str]:
     if window.folds > (most := min(MOST_FOLDS, 12 * window.years)):
         yield f"window.folds: at most {most} for a window of {window.years} years."
 
-    if set("{}") & set(str(study.results)):
-        yield "results: Snakemake reads { and } as wildcards. Name a folder without them."
     if study.results.is_file():
         yield f"results: {study.results} is a file. Name a folder."
     if study.simulated:
@@ -46,15 +44,9 @@ def conflicts(study: Study) -> Iterator[str]:
 
 def missing_attributes(study: Study, attributes: list[str]) -> Iterator[str]:
     """Portfolio settings that need a column which the panel lacks."""
-    portfolio = study.portfolio
-    needs = [
-        ("weighting", portfolio.weighting != "equal", "market_cap", "market_cap"),
-        ("min_cap_percentile", portfolio.min_cap_percentile, "market_cap", "market_cap"),
-        ("min_price", portfolio.min_price, "price", "price"),
-        ("breakpoints", portfolio.breakpoints == "nyse", "nyse", "exchange"),
-    ]
-    for key, asked, attribute, column in needs:
-        if asked and attribute not in attributes:
+    for key, attribute in study.portfolio.needs.items():
+        if attribute not in attributes:
+            column = "exchange" if attribute == "nyse" else attribute
             yield (
                 f"portfolio.{key} needs each stock's {column.replace('_', ' ')}, which this panel "
                 f"lacks. In a table, name it as panel.columns.{column}. Or remove the setting."

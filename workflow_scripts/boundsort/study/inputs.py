@@ -1,12 +1,14 @@
 """Settings for the user's own files: the `table` and `simulated` layouts, and market series."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from boundsort.study.base import Count, InputPath, OneOrMore, Section, Whole
 
 MOST_VALUES = 3_000_000_000  # rows times columns in use: 24 GB as numbers
+MOST_FEATURES = 2000  # before macro products: their moments grow with its square
+MOST_SIMULATED = 500_000_000  # values, counting ten to a row beside its characteristics
 Year = Annotated[Whole, Field(ge=1800, le=2199)]
 
 
@@ -69,7 +71,10 @@ class Columns(Section):
 
 
 class PanelSettings(Section):
-    """What every layout accepts."""
+    """What every layout accepts. A layout's reader is the module of its name in data/layouts."""
+
+    source: ClassVar[str]  # what the report calls the data
+    holds: ClassVar[Literal["stocks", "anything", "no real stocks"]] = "anything"
 
     exclude: OneOrMore[str] = []
     """Columns that are not features."""
@@ -78,6 +83,7 @@ class PanelSettings(Section):
 
 
 class TablePanel(PanelSettings, DataFile):
+    source = "a table of returns and characteristics"
     layout: Literal["table"] = "table"
     columns: Columns = Columns()
     features: Literal["all"] | OneOrMore[str]
@@ -93,10 +99,12 @@ class TablePanel(PanelSettings, DataFile):
 
 
 class SimulatedPanel(PanelSettings):
+    source = "a simulated market"
+    holds = "no real stocks"
     layout: Literal["simulated"]
-    stocks: Count = 300
+    stocks: Annotated[Count, Field(le=100_000)] = 300
     """Stocks in a month, on average."""
-    characteristics: Count = 12
+    characteristics: Annotated[Count, Field(le=MOST_FEATURES)] = 12
     """The number of characteristics."""
     industries: Annotated[Count, Field(le=1000)] = 12
     """The number of industries."""
@@ -114,9 +122,9 @@ class SimulatedPanel(PanelSettings):
         years = self.last_year - self.first_year + 1
         if years < 1:
             raise ValueError("`last_year` is before `first_year`.")
-        if 12 * years * self.stocks * (self.characteristics + 10) > MOST_VALUES:
+        if 12 * years * self.stocks * (self.characteristics + 10) > MOST_SIMULATED:
             raise ValueError(
-                f"this would make more than {MOST_VALUES:,} values. "
+                f"this would make more than {MOST_SIMULATED:,} values. "
                 "Use fewer stocks, characteristics or years."
             )
         return self

@@ -50,14 +50,20 @@ class CrspPanel(PublishedPanel, DataFile):
 
 
 class GkxPanel(CrspPanel):
+    source = "Gu, Kelly and Xiu's characteristics with CRSP returns"
+    holds = "stocks"
     layout: Literal["gkx"]
 
 
 class OsapPanel(CrspPanel):
+    source = "Chen and Zimmermann's predictors with CRSP returns"
+    holds = "stocks"
     layout: Literal["osap"]
 
 
 class JkpPanel(PublishedPanel, DataFile):
+    source = "Jensen, Kelly and Pedersen's characteristics"
+    holds = "stocks"
     layout: Literal["jkp"]
     screens: OneOrMore[Literal["obs_main", "exch_main", "common", "primary_sec"]] = [
         "obs_main",
@@ -80,6 +86,7 @@ class PriceColumns(Section):
 
 
 class PricesPanel(PublishedPanel, DataFile):
+    source = "a file of prices"
     layout: Literal["prices"]
     columns: PriceColumns = PriceColumns()
     volume: InputPath | None = None
@@ -93,6 +100,8 @@ def _french_set(name: str) -> str:
 
 
 class FrenchPanel(PublishedPanel):
+    source = "French's sorted portfolios"
+    holds = "no real stocks"
     layout: Literal["french"]
     path: InputPath | None = None
     """A folder of French's files as published, zipped or not. By default they are downloaded."""

@@ -1,6 +1,7 @@
 """From a study file to a `Study`, or to an error that names everything wrong with it."""
 
 import re
+import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,6 +14,10 @@ from boundsort.errors import InputError
 from boundsort.study.conflicts import conflicts
 from boundsort.study.reference import sections
 from boundsort.study.settings import Study
+
+LARGEST_FILE = 250_000  # bytes
+MOST_VALUES = 100_000
+DEEPEST = 40  # YAML's nodes take two levels for each block
 
 
 def _is_blank(node: yaml.Node) -> bool:
@@ -47,11 +52,19 @@ TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"),
 
 
 def load_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Study:
+    return make_study({"results": f"results/{files[0].stem}", **read_settings(files, overrides)})
+
+
+def read_settings(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """Read the files, each overriding those before it, and then the command line's settings."""
-    settings: dict[str, Any] = {"results": f"results/{files[0].stem}"}
+    settings: dict[str, Any] = {}
     for file in files:
         settings = _merged(settings, _read(file))
-    settings = _merged(settings, overrides)
+    return _merged(settings, overrides)
+
+
+def make_study(settings: dict[str, Any]) -> Study:
+    _refuse_if_huge(settings, "The study")
     try:
         study = Study.model_validate(settings)
     except ValidationError as invalid:
@@ -64,15 +77,48 @@ def load_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Study:
 def _read(file: Path) -> dict[str, Any]:
     try:
         with file.open("rb") as stream:
-            settings = yaml.load(stream, TextLoader) or {}
+            if file.stat().st_size > LARGEST_FILE:
+                raise InputError(
+                    f"{file} is over {LARGEST_FILE:,} bytes, the limit for a study file. Name the "
+                    "study here, and the data under its `panel.path`."
+                )
+            loader = TextLoader(stream)
+            node = loader.get_single_node()
+            _refuse_if_huge(node, str(file))
+            settings = (node and loader.construct_document(node)) or {}
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {file}: {error.strerror}. `boundsort init` writes a study file."
+        ) from None
+    except RecursionError:
+        raise InputError(f"{file} nests its blocks too deeply. Write them out plainly.") from None
     except yaml.YAMLError as error:
         raise InputError(
-            f"{file} is not valid YAML: {' '.join(str(error).split())}. Indent with spaces, and "
-            "put quotes around a value that starts with % or another symbol."
+            f"{file} is not valid YAML: {' '.join(str(error).split())}. Save it as UTF-8, indent "
+            "with spaces, and put quotes around a value that starts with % or another symbol."
         ) from None
     if not isinstance(settings, dict):
         raise InputError(f"{file} holds no settings. Write each as `key: value`.")
     return settings
+
+
+def _refuse_if_huge(settings: Any, name: str) -> None:
+    """Count as if every alias were written out, which a few lines can make take for ever."""
+    waiting = [(settings, 0)]
+    for _ in range(MOST_VALUES):
+        if not waiting:
+            return
+        value, depth = waiting.pop()
+        value = value.value if isinstance(value, yaml.Node) else value
+        if depth > DEEPEST:
+            break
+        if isinstance(value, Mapping | list | tuple):
+            members = value.values() if isinstance(value, Mapping) else value
+            waiting += ((member, depth + 1) for member in members)
+    raise InputError(
+        f"{name} holds over {MOST_VALUES:,} values or {DEEPEST // 2} levels once its aliases are "
+        "written out, which is the limit. Use fewer."
+    )
 
 
 def _merged(base: Any, update: Any) -> Any:
@@ -94,12 +140,13 @@ def _explain(invalid: ValidationError, settings: dict[str, Any]) -> Iterator[str
                 yield f"{name}: {error['ctx']['error']}"
             case "model_type" | "dict_type" | "model_attributes_type":
                 keys = ", ".join(_known([*block, key], settings)) or "a name for each entry"
-                yield f"{name}: needs a block of settings ({keys}), not {error['input']!r}."
+                given = reprlib.repr(error["input"])
+                yield f"{name}: needs a block of settings ({keys}), not {given}."
             case "union_tag_invalid":
                 tag, known = error["ctx"]["tag"], error["ctx"]["expected_tags"]
                 yield f"{name}.layout: {tag!r} is not one of {known}."
             case _:
-                yield f"{name}: {error['msg']}. It is {error['input']!r}."
+                yield f"{name}: {error['msg']}. It is {reprlib.repr(error['input'])}."
 
 
 def _keys(location: Sequence[str | int], settings: Any, missing: bool) -> list[str]:

@@ -1,9 +1,12 @@
-"""The models, and the grid that each one searches."""
+"""The models: the grid that each one searches, and what a fit of it costs."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import mean
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, Field, JsonValue, field_validator
+from pydantic import AfterValidator, Field, JsonValue, create_model
 
 from boundsort.study.base import Count, Number, OneOrMore, Section, T
 
@@ -14,10 +17,38 @@ Share = Annotated[Number, Field(gt=0, le=1)]
 
 Grid = dict[str, list[Any]]
 MOST_GRID_POINTS = 5000
+# Where early stopping tends to end a fit. It can be out by a factor of two or three.
+TYPICAL_EPOCHS, TYPICAL_ROUNDS = 15, 200
 
 
-def _searchable(grid: Grid) -> Grid:
-    if (points := math.prod(map(len, grid.values()))) > MOST_GRID_POINTS:
+class Size(NamedTuple):
+    """Of the window that a fit reads."""
+
+    rows: int
+    characteristics: int
+    columns: int  # with macro products and dummies
+
+    @property
+    def panel_mb(self) -> float:
+        return self.rows * (4 * self.characteristics + 20) / 2**20
+
+    def mb(self, bytes_in_a_row: float) -> float:
+        return self.rows * bytes_in_a_row / 2**20
+
+
+class Cost(NamedTuple):
+    """Of one fit on one CPU thread, at the rates measured for docs/performance.md."""
+
+    seconds: float
+    memory_mb: float
+
+
+def _points(grid: Grid) -> int:
+    return math.prod(map(len, grid.values()))
+
+
+def _searchable(grid: Any) -> Any:
+    if (points := _points(dict(grid))) > MOST_GRID_POINTS:
         raise ValueError(
             f"this grid has {points:,} points, and the most is {MOST_GRID_POINTS:,}. "
             "List fewer values."
@@ -42,6 +73,11 @@ class PlsGrid(Section):
     """Components, capped at the usable features."""
 
 
+def linear_cost(grid: Grid, size: Size) -> Cost:
+    seconds = 2e-10 * size.columns**3 + 5e-10 * size.rows * size.characteristics
+    return Cost(seconds, 400 + size.panel_mb / 3)
+
+
 class ForestGrid(Section):
     max_depth: Values[Annotated[Count, Field(le=16)]] = [1, 2, 3, 4, 5, 6]
     """The depth of each tree."""
@@ -49,6 +85,15 @@ class ForestGrid(Section):
     """Features drawn at each split, capped at the usable features."""
     n_estimators: Values[Count] = [300]
     """Trees."""
+
+
+def forest_cost(grid: Grid, size: Size) -> Cost:
+    levels = max(grid["n_estimators"]) * len(grid["max_features"]) * max(grid["max_depth"])
+    return Cost(1e-9 * size.rows * levels * (5 + 0.1 * size.columns), _binned_mb(size))
+
+
+def _binned_mb(size: Size) -> float:
+    return 300 + size.panel_mb + size.mb(2.5 * size.columns + 100)
 
 
 class BoostingGrid(Section):
@@ -68,6 +113,11 @@ class BoostingGrid(Section):
     """The ridge penalty on leaf values."""
 
 
+def boosting_cost(grid: Grid, size: Size) -> Cost:
+    rounds = _points(grid) * min(mean(grid["n_estimators"]), TYPICAL_ROUNDS)
+    return Cost(1e-9 * size.rows * rounds * (15 + 0.3 * size.columns), _binned_mb(size))
+
+
 class NetworkGrid(Section):
     l1: Values[NotNegative] = [1e-5, 1e-4, 1e-3]
     """The penalty on the sum of absolute linear weights."""
@@ -83,19 +133,9 @@ class NetworkGrid(Section):
     """The most rows in a batch."""
 
 
-class Grids(Section):
-    enet: EnetGrid = EnetGrid()
-    pcr: PcrGrid = PcrGrid()
-    pls: PlsGrid = PlsGrid()
-    rf: ForestGrid = ForestGrid()
-    xgb: BoostingGrid = BoostingGrid()
-    nn: NetworkGrid = NetworkGrid()
-
-    @field_validator("*")
-    @classmethod
-    def _within_limit(cls, grid: Section) -> Section:
-        _searchable(dict(grid))
-        return grid
+def network_cost(grid: Grid, size: Size) -> Cost:
+    passes = _points(grid) * mean(grid["seeds"]) * min(mean(grid["epochs"]), TYPICAL_EPOCHS)
+    return Cost(1e-9 * size.rows * passes * (60 + size.columns), 700 + 2 * size.panel_mb)
 
 
 class CustomModel(Section):
@@ -105,18 +145,45 @@ class CustomModel(Section):
     """Its arguments: a list is searched, a single value is fixed."""
 
 
-class Model(NamedTuple):
-    module: str  # in forecasting/models
-    grid: str  # its field in Grids
+def custom_cost(grid: Grid, size: Size) -> Cost:
+    seconds = 1e-7 * size.rows * _points(grid) * size.columns
+    return Cost(seconds, 300 + size.panel_mb + size.mb(20 * size.columns))
+
+
+class Family(NamedTuple):
+    module: str  # in forecasting/models: named, so that a run loads only the libraries it needs
+    section: str  # its key under `grids`
+    grid: type[Section]
+    cost: Callable[[Grid, Size], Cost] = linear_cost
     uses_gpu: bool = False  # if so, its module also has `has_cuda() -> bool`
 
 
+NETWORKS = Family("network", "nn", NetworkGrid, network_cost, uses_gpu=True)
 MODELS = {
-    "enet": Model("enet", "enet"),
-    "pcr": Model("pcr", "pcr"),
-    "pls": Model("pls", "pls"),
-    "rf": Model("forest", "rf", uses_gpu=True),
-    "xgb": Model("boosting", "xgb", uses_gpu=True),
-    **{f"nn{depth}": Model("network", "nn", uses_gpu=True) for depth in range(1, 6)},
+    "enet": Family("enet", "enet", EnetGrid),
+    "pcr": Family("pcr", "pcr", PcrGrid),
+    "pls": Family("pls", "pls", PlsGrid),
+    "rf": Family("forest", "rf", ForestGrid, forest_cost, uses_gpu=True),
+    "xgb": Family("boosting", "xgb", BoostingGrid, boosting_cost, uses_gpu=True),
+    **{f"nn{depth}": NETWORKS for depth in range(1, 6)},
 }
-CUSTOM = Model("custom", grid="")  # each of `custom_models` has its own grid
+CUSTOM = Family("custom", "", CustomModel, custom_cost)  # each has a grid of its own
+
+_sections: dict[str, Any] = {
+    family.section: (Annotated[family.grid, AfterValidator(_searchable)], family.grid())
+    for family in MODELS.values()
+}
+Grids: Any = create_model("Grids", __base__=Section, **_sections)
+
+
+def family_of(model: str) -> Family:
+    return MODELS.get(model, CUSTOM)
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """All that a study says about one model."""
+
+    name: str
+    grid: Grid
+    estimator: str | None  # a custom model's import path

@@ -1,19 +1,23 @@
 """The study: every setting and its default."""
 
+import re
 from contextlib import suppress
 from decimal import Decimal
 from os.path import normpath
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from boundsort.study.base import Count, Number, OneOrMore, OrNone, Section, Whole
+from boundsort.study.declared import select
 from boundsort.study.inputs import Benchmark, Factors, VolatilityIndex
 from boundsort.study.layouts import AnyPanel, Macro, OutsideForecasts
-from boundsort.study.models import MODELS, CustomModel, Grid, Grids
+from boundsort.study.models import MODELS, CustomModel, Grid, Grids, ModelSettings
 
 POINT = "point"
+LOWEST_LEVEL = 1e-6
+LONGEST_NAME = 100
 
 
 def level_name(level: float) -> str:
@@ -24,14 +28,17 @@ def level_name(level: float) -> str:
 def _fraction(level: float) -> float:
     if not 0 < level < 1:
         raise ValueError(f"levels are fractions between 0 and 1, not {level:g}: 5% is 0.05.")
+    if level < LOWEST_LEVEL:
+        raise ValueError(f"the lowest level is {LOWEST_LEVEL:g}, which is a stock's least error.")
     return level
 
 
 def _plain_name(name: str) -> str:
-    if not (name.isascii() and name.replace("-", "_").isidentifier()) or name.lower() in MODELS:
+    plain = re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII) and len(name) <= LONGEST_NAME
+    if not plain or name.lower() in MODELS:
         raise ValueError(
-            f"{name!r} cannot name a model. Start with a letter, use letters, digits, _ and -, "
-            "and avoid the built-in models' names."
+            f"{name[:40]!r} cannot name a model. Start with a letter, use up to {LONGEST_NAME} "
+            "letters, digits, _ and -, and avoid the built-in models' names."
         )
     return name
 
@@ -86,6 +93,17 @@ class Portfolio(Section):
     """Sort only stocks at or above this price."""
     min_cap_percentile: OrNone[Annotated[Number, Field(ge=1, lt=100)]] = None
     """Sort only stocks above this percentile (1 to 99) of market cap, NYSE's where known."""
+
+    @property
+    def needs(self) -> dict[str, str]:
+        """Each setting in use that needs a column of the panel, and that column."""
+        asked = {
+            ("weighting", "market_cap"): self.weighting != "equal",
+            ("min_cap_percentile", "market_cap"): self.min_cap_percentile,
+            ("min_price", "price"): self.min_price,
+            ("breakpoints", "nyse"): self.breakpoints == "nyse",
+        }
+        return dict(pair for pair, in_use in asked.items() if in_use)
 
 
 class Placebo(Section):
@@ -196,15 +214,32 @@ class Study(Section):
         return [*self.models, *self.outside_forecasts]
 
     @property
-    def sorts(self) -> dict[str, float | None]:
-        """Each sort's name and its level."""
-        return {POINT: None} | {level_name(level): level for level in self.levels}
+    def bounds(self) -> dict[str, float]:
+        """The levels by name."""
+        return {level_name(level): level for level in self.levels}
+
+    @property
+    def sorts(self) -> list[str]:
+        """The names of the sorts that every table compares."""
+        return [POINT, *self.bounds]
 
     @property
     def downloads(self) -> Path:
         return self.results / "downloads"
 
+    @property
+    def model_grids(self) -> dict[str, Grid]:
+        return {model: self.grid(model) for model in self.models}
+
     def grid(self, model: str) -> Grid:
         if model in self.custom_models:
             return self.custom_models[model].grid
-        return getattr(self.grids, MODELS[model].grid).model_dump()
+        return dict(getattr(self.grids, MODELS[model].section))
+
+    def model(self, name: str) -> ModelSettings:
+        custom = self.custom_models.get(name)
+        return ModelSettings(name, self.grid(name), custom.estimator if custom else None)
+
+    def only(self, *names: str) -> "Study":
+        """What a rule passes to its job: these settings or properties, and no others."""
+        return cast(Study, select(self, names))

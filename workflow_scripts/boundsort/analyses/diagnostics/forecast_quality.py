@@ -7,6 +7,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import across_models, per_model
 from boundsort.analyses.tools import statistics
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.study.settings import Study
@@ -14,6 +15,7 @@ from boundsort.study.settings import Study
 DECILES = 10
 
 
+@per_model(settings=["newey_west_lags"])
 def forecast_quality(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Out-of-sample R² against a forecast of zero, and the mean monthly rank correlation."""
     squared_errors = squared_returns = 0.0
@@ -34,6 +36,7 @@ def forecast_quality(backtest: Backtest, study: Study) -> pd.DataFrame:
     return pd.DataFrame([quality])
 
 
+@per_model()
 def decile_returns(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Each decile's mean forecast and return, averaged over months. Decile 10 is the highest."""
     table = []
@@ -48,6 +51,7 @@ def decile_returns(backtest: Backtest, study: Study) -> pd.DataFrame:
     return monthly.groupby("decile", as_index=False).mean()
 
 
+@per_model()
 def monthly_loss(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Each month's sum of squared errors and their count, by group of stocks.
 
@@ -63,6 +67,7 @@ def monthly_loss(backtest: Backtest, study: Study) -> pd.DataFrame:
     )
 
 
+@across_models("monthly_loss", settings=["all_models", "newey_west_lags"])
 def diebold_mariano(losses: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Each model against each rival, on the stock-months that both have. Positive: it is better."""
     own = {m: losses[losses.model == m].set_index(["month", "group"]) for m in study.all_models}

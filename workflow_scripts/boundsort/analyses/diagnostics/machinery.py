@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import across_models, per_model
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.statistics import mean
+from boundsort.study.models import MODELS
 from boundsort.study.settings import Study, level_name
 
 SHORT_POOL = 20  # up to this size, a pool's 5% statistic is its minimum
@@ -16,6 +18,7 @@ CAPPED_AT_FEATURES = ("n_components", "max_features")
 Fits = Sequence[dict[str, Any]]
 
 
+@per_model(settings=["levels"], all_levels=True)
 def coverage(backtest: Backtest, study: Study) -> pd.DataFrame:
     """The share of returns that fell inside each level's band."""
     rows = (backtest.month >= backtest.held_months.start) & ~np.isnan(backtest.realized)
@@ -27,6 +30,7 @@ def coverage(backtest: Backtest, study: Study) -> pd.DataFrame:
     return pd.DataFrame(table, columns=["sort", "level", "coverage", "mean_half_width"])
 
 
+@per_model()
 def pool_sizes(backtest: Backtest, study: Study) -> pd.DataFrame:
     """The size of the pools behind each test year's stock-months. Short ones include empty ones."""
     table = []
@@ -40,12 +44,13 @@ def pool_sizes(backtest: Backtest, study: Study) -> pd.DataFrame:
     return pd.DataFrame(table, columns=["year", *measures])
 
 
+@across_models("fits", settings=["models", "model_grids"])
 def hyperparameters(fits: Fits, study: Study) -> pd.DataFrame:
     """What each fit chose. `at_edge` marks the lowest or highest value that it searched."""
     table = []
     for model in study.models:
-        grid = study.grid(model)
-        capped = () if model in study.custom_models else CAPPED_AT_FEATURES
+        grid = study.model_grids[model]
+        capped = CAPPED_AT_FEATURES if model in MODELS else ()
         for fit in _of_model(fits, model):
             for name, value in sorted(fit["chosen"].items()):
                 values = grid.get(name, [])
@@ -60,6 +65,7 @@ def hyperparameters(fits: Fits, study: Study) -> pd.DataFrame:
     return frame.astype(kinds | {"at_edge": bool, "searched": bool})
 
 
+@across_models("fits", settings=["models"])
 def constant_fits(fits: Fits, study: Study) -> pd.DataFrame:
     """Fits that forecast one value for all. `years` are those where the point fit did."""
     table = []

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from boundsort.analyses.declare import across_models
 from boundsort.analyses.tools import statistics
 from boundsort.analyses.tools.regression import regress
-from boundsort.analyses.tools.series import STRATEGIES, each_sort
+from boundsort.analyses.tools.series import COMPARED, STRATEGIES, each_sort
 from boundsort.data.panel import Market
 from boundsort.months import month_name
 from boundsort.study.settings import POINT, Study
@@ -40,6 +41,7 @@ def summarize(
     return summary | {"max_drawdown": statistics.max_drawdown(returns)}
 
 
+@across_models("series", "market", settings=[*COMPARED, "newey_west_lags"])
 def performance(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
     """One row for each model, sort, strategy and costs."""
     return pd.DataFrame(
@@ -51,6 +53,7 @@ def performance(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFr
     )
 
 
+@across_models("series", "market", settings=[*COMPARED, "newey_west_lags"])
 def baseline(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
     """The point sorts, in the paper's four panels."""
     table = performance(series, market, study)
@@ -59,6 +62,7 @@ def baseline(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame
     return table.sort_values("panel", kind="stable", ignore_index=True)
 
 
+@across_models("series", "market", settings=[*COMPARED, "newey_west_lags"])
 def levels(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
     """The long-short point sort beside each level."""
     table = performance(series, market, study)

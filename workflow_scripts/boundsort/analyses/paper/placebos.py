@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import across_models, per_model
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.shuffles import shuffled
 from boundsort.analyses.tools.sorts import evaluated_universe
@@ -13,6 +14,12 @@ from boundsort.analyses.tools.statistics import ROUNDING, sharpe
 from boundsort.bounds.volatility import trailing_volatility
 from boundsort.portfolios.legs import form_legs
 from boundsort.portfolios.returns import long_short
+from boundsort.portfolios.sorts import (
+    PAPER_SORT,
+    POINT_SORT,
+    Sort,
+    Stocks,
+)
 from boundsort.portfolios.universe import Universe
 from boundsort.study.settings import POINT, Study
 
@@ -38,17 +45,18 @@ def shuffle_groups(backtest: Backtest, universe: Universe) -> dict[str, np.ndarr
     }
 
 
+@per_model(settings=["portfolio", "headline_level", "placebo", "seed"])
 def placebo_draws(backtest: Backtest, study: Study) -> pd.DataFrame:
     """The Sharpe ratio of every draw of every shuffle, beside the actual one and the point's."""
     universe = evaluated_universe(backtest, study.portfolio)
     forecast = backtest.forecast[universe.kept]
     width = backtest.half_widths[study.headline_level][universe.kept]
 
-    def sharpes(widths: np.ndarray | float) -> list[float]:
-        returns = long_short(universe, *form_legs(universe, forecast, widths))
+    def sharpes(widths: np.ndarray, sort: Sort = PAPER_SORT) -> list[float]:
+        returns = long_short(universe, *form_legs(universe, sort, Stocks(forecast, widths)))
         return [sharpe(draw) for draw in np.atleast_2d(returns)]
 
-    results = {ACTUAL: sharpes(width), POINT: sharpes(0.0)}
+    results = {ACTUAL: sharpes(width), POINT: sharpes(width, POINT_SORT)}
     for shuffle, group in shuffle_groups(backtest, universe).items():
         generator = np.random.default_rng([study.seed, *f"{backtest.model} {shuffle}".encode()])
         batches = shuffled(width, group, study.placebo.draws, generator)
@@ -60,6 +68,7 @@ def placebo_draws(backtest: Backtest, study: Study) -> pd.DataFrame:
     )
 
 
+@across_models("placebo_draws")
 def placebo(draws: pd.DataFrame) -> pd.DataFrame:
     """Each shuffle's mean Sharpe ratio, 5% to 95% range, and p-value against the actual one."""
     rows = [
@@ -70,6 +79,7 @@ def placebo(draws: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "shuffle", *SUMMARY])
 
 
+@across_models("placebo_draws")
 def placebo_differences(draws: pd.DataFrame) -> pd.DataFrame:
     """The four steps from the actual Sharpe ratio down to the point sort's."""
     means = placebo(draws).set_index(["model", "shuffle"])["sharpe"]
@@ -81,6 +91,7 @@ def placebo_differences(draws: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "difference", "value"])
 
 
+@across_models("placebo_draws")
 def volatility_placebo(draws: pd.DataFrame) -> pd.DataFrame:
     """The shuffle among stocks of similar volatility, beside the actual Sharpe ratio."""
     rows = [

@@ -3,22 +3,27 @@
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import per_model
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.clustered import clustered_regression
 from boundsort.analyses.tools.sorts import sort_legs
 from boundsort.analyses.tools.statistics import ratio
 from boundsort.portfolios.legs import dense_weights
+from boundsort.portfolios.sorts import (
+    PAPER_SORT,
+)
 from boundsort.portfolios.universe import Universe, make_universe
 from boundsort.study.settings import RankChanges, Study
 
 COLUMNS = ["leg", "sample", "term", "coefficient", "t_stat", "observations"]
 
 
+@per_model(settings=["portfolio", "headline_level"])
 def rank_changes(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Regress each leg's change in rank on characteristics, the volatility index and products."""
     universe = make_universe(backtest.panel, backtest.rows, study.portfolio, backtest.held_months)
     half_width = backtest.half_widths[study.headline_level]
-    long, short = sort_legs(backtest, universe, half_width)
+    long, short = sort_legs(backtest, universe, PAPER_SORT, half_width)
     forecast, width = backtest.forecast[universe.kept], half_width[universe.kept]
     names, terms = _terms(backtest, universe)
     complete = ~np.isnan(terms).any(axis=0)  # the index may cover only some of the months

@@ -3,17 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import across_models
 from boundsort.analyses.tools.inference import gap_test
-from boundsort.analyses.tools.series import each_model
+from boundsort.analyses.tools.series import COMPARED, each_model
 from boundsort.analyses.tools.statistics import sharpe
-from boundsort.data.panel import Market
 from boundsort.months import january, month_name, year_of
 from boundsort.study.settings import POINT, Study
 
 MIN_HISTORY = 24  # test months before the first choice
 
 
-def chosen_level(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
+@across_models("series", settings=[*COMPARED, "bootstrap", "seed"])
+def chosen_level(series: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Holding each year's choice against holding the point sort, over the same months."""
     table = []
     for model, returns in each_model(series, study):
@@ -34,7 +35,8 @@ def chosen_level(series: pd.DataFrame, market: Market, study: Study) -> pd.DataF
     return pd.DataFrame(table)
 
 
-def chosen_level_by_year(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
+@across_models("series", settings=COMPARED)
+def chosen_level_by_year(series: pd.DataFrame, study: Study) -> pd.DataFrame:
     table = [
         (model, year, sort)
         for model, returns in each_model(series, study)

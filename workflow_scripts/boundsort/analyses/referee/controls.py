@@ -1,4 +1,4 @@
-"""Controls: other half-widths, and the other direction, set against the paper's rule."""
+"""Controls: other half-widths, and other rules, set against the paper's rule."""
 
 from statistics import NormalDist
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import per_model
 from boundsort.analyses.tools import statistics
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.inference import gap_test
@@ -16,6 +17,13 @@ from boundsort.bounds.volatility import trailing_volatility
 from boundsort.bounds.widths import fill_with_median, pool_quantiles, pool_root_mean_squares
 from boundsort.months import january, month_name
 from boundsort.portfolios.returns import long_short, overlap
+from boundsort.portfolios.sorts import (
+    PAPER_SORT,
+    POINT_SORT,
+    RIVALS,
+    Sort,
+    bound_sort,
+)
 from boundsort.study.settings import Study
 
 SEASONED_POOL = 60
@@ -24,7 +32,7 @@ SEASONED_POOL = 60
 class Control(NamedTuple):
     half_width: np.ndarray  # one for each of the backtest's rows
     first_month: int  # in which it exists
-    cautious: bool = False
+    sort: Sort = PAPER_SORT
 
 
 def make_controls(backtest: Backtest, study: Study) -> dict[str, Control]:
@@ -51,19 +59,23 @@ def make_controls(backtest: Backtest, study: Study) -> dict[str, Control]:
         errors = np.abs(backtest.realized - backtest.forecast)
         width, size = forward_half_widths(backtest.stock, month, errors, level)
         found["forward"] = Control(width, first_forward_month(month, size))
-    return found | {"cautious": found["paper"]._replace(cautious=True)}
+    return found | {rival.name: found["paper"]._replace(sort=rival) for rival in RIVALS}
 
 
+@per_model(
+    settings=["portfolio", "headline_level", "min_pool", "window.years", "bootstrap", "seed"],
+    pools=True,
+)
 def controls(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Each control beside the paper's rule and the point sort, over the months that it has."""
     universe = evaluated_universe(backtest, study.portfolio)
     found = make_controls(backtest, study)
-    point = long_short(universe, *sort_legs(backtest, universe, None))
-    paper = long_short(universe, *sort_legs(backtest, universe, found["paper"].half_width))
+    point = long_short(universe, *sort_legs(backtest, universe, POINT_SORT))
+    paper = long_short(universe, *sort_legs(backtest, universe, bound_sort(study.headline_level)))
 
     rows = []
     for name, control in found.items():
-        legs = sort_legs(backtest, universe, control.half_width, control.cautious)
+        legs = sort_legs(backtest, universe, control.sort, control.half_width)
         shared = universe.months >= control.first_month
         returns, months = long_short(universe, *legs)[shared], universe.months[shared].tolist()
         gap = gap_test(returns, paper[shared], study.bootstrap, study.seed)

@@ -2,18 +2,20 @@
 
 import pandas as pd
 
+from boundsort.analyses.declare import across_models
 from boundsort.analyses.tools.inference import adjusted_p_values, resample
-from boundsort.analyses.tools.series import each_level
+from boundsort.analyses.tools.series import COMPARED, each_level
 from boundsort.analyses.tools.statistics import sharpe
-from boundsort.data.panel import Market
 from boundsort.study.settings import Study
 
 
-def sharpe_gaps(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
+@across_models("series", settings=[*COMPARED, "bootstrap", "seed"])
+def sharpe_gaps(series: pd.DataFrame, study: Study) -> pd.DataFrame:
     return _gaps(series, study, "long_short")
 
 
-def net_sharpe_gaps(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
+@across_models("series", settings=[*COMPARED, "bootstrap", "seed"])
+def net_sharpe_gaps(series: pd.DataFrame, study: Study) -> pd.DataFrame:
     return _gaps(series, study, "long_short_net")
 
 

@@ -1,28 +1,31 @@
 """What each sort holds in the last month that was forecast."""
 
-import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import per_model
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.sorts import sort_legs
 from boundsort.portfolios.returns import positions
+from boundsort.portfolios.sorts import (
+    compared_sorts,
+)
 from boundsort.portfolios.universe import make_universe
 from boundsort.study.settings import Study
 
 
+@per_model(settings=["portfolio", "levels"], all_levels=True)
 def holdings(backtest: Backtest, study: Study) -> pd.DataFrame:
     """One row for each sort and stock in a leg, from the largest net weight down."""
     last_month = backtest.held_months[-1:]
     universe = make_universe(backtest.panel, backtest.rows, study.portfolio, last_month)
     tables = []
-    for sort, level in study.sorts.items():
-        widths = np.zeros(len(backtest.rows)) if level is None else backtest.half_widths[level]
-        held = positions(universe, *sort_legs(backtest, universe, widths))
+    for sort in compared_sorts(study):
+        held = positions(universe, *sort_legs(backtest, universe, sort))
         rows = universe.kept[held.index]
-        forecast, width = backtest.forecast[rows], widths[rows]
+        forecast, width = backtest.forecast[rows], backtest.widths_of(sort)[rows]
         table = pd.DataFrame(
             {
-                "sort": sort,
+                "sort": sort.name,
                 "stock": held["stock"],
                 "month": held["month"],
                 "forecast": forecast,

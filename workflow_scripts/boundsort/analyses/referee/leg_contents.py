@@ -3,14 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import per_model
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.sorts import evaluated_universe, sort_legs
 from boundsort.analyses.tools.statistics import ratio
 from boundsort.bounds.volatility import trailing_volatility
 from boundsort.portfolios.legs import dense_weights
+from boundsort.portfolios.sorts import (
+    POINT_SORT,
+    bound_sort,
+)
 from boundsort.study.settings import Study
 
 
+@per_model(settings=["portfolio", "headline_level"])
 def leg_contents(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Each group's share of the leg's weight, and its weighted mean traits.
 
@@ -18,8 +24,8 @@ def leg_contents(backtest: Backtest, study: Study) -> pd.DataFrame:
     """
     universe = evaluated_universe(backtest, study.portfolio)
     point, bound = (
-        [dense_weights(universe, leg) for leg in sort_legs(backtest, universe, width)]
-        for width in (None, backtest.half_widths[study.headline_level])
+        [dense_weights(universe, leg) for leg in sort_legs(backtest, universe, sort)]
+        for sort in (POINT_SORT, bound_sort(study.headline_level))
     )
     netted = np.minimum(bound[0], bound[1])
     traits = {name: values[universe.kept] for name, values in _traits(backtest).items()}

@@ -5,38 +5,44 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import per_model
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.inference import gap_test
 from boundsort.analyses.tools.sorts import evaluated_universe, sort_legs
 from boundsort.analyses.tools.statistics import sharpe
 from boundsort.data.panel import Panel
 from boundsort.portfolios import returns
+from boundsort.portfolios.sorts import (
+    POINT_SORT,
+    bound_sort,
+)
 from boundsort.study.settings import Portfolio, Study
 
-# Each variant's changes to the study's own settings, and the panel's columns that it needs.
-VARIANTS: dict[str, tuple[dict[str, Any], list[str]]] = {
-    "equal_weights": ({"weighting": "equal"}, []),
-    "value_weights": ({"weighting": "value"}, ["market_cap"]),
-    "capped_value_weights": ({"weighting": "capped_value"}, ["market_cap"]),
-    "nyse_breakpoints": ({"breakpoints": "nyse"}, ["nyse"]),
-    "nyse_value_weights": ({"breakpoints": "nyse", "weighting": "value"}, ["nyse", "market_cap"]),
-    "min_price_5": ({"min_price": 5}, ["price"]),
-    "no_microcaps": ({"min_cap_percentile": 20}, ["market_cap"]),
+# Each variant's changes to the study's own settings.
+VARIANTS: dict[str, dict[str, Any]] = {
+    "equal_weights": {"weighting": "equal"},
+    "value_weights": {"weighting": "value"},
+    "capped_value_weights": {"weighting": "capped_value"},
+    "nyse_breakpoints": {"breakpoints": "nyse"},
+    "nyse_value_weights": {"breakpoints": "nyse", "weighting": "value"},
+    "min_price_5": {"min_price": 5},
+    "no_microcaps": {"min_cap_percentile": 20},
 }
 
 
 def variants(panel: Panel, own: Portfolio) -> dict[str, Portfolio]:
     """The study's settings, then each different variant that the panel allows."""
     found = {"study": own}
-    for name, (changes, needs) in VARIANTS.items():
+    for name, changes in VARIANTS.items():
         settings = own.model_copy(update=changes)
-        columns = [getattr(panel, need) for need in needs]
+        columns = [getattr(panel, need) for need in settings.needs.values()]
         possible = all(column is not None and np.any(column > 0) for column in columns)
         if possible and settings not in found.values():
             found[name] = settings
     return found
 
 
+@per_model(settings=["portfolio", "headline_level", "bootstrap", "seed"])
 def robustness(backtest: Backtest, study: Study) -> pd.DataFrame:
     """The headline level against the point sort, under each variant."""
     rows = []
@@ -44,9 +50,9 @@ def robustness(backtest: Backtest, study: Study) -> pd.DataFrame:
         universe = evaluated_universe(backtest, settings)
         point, bound = (
             returns.series(
-                universe, *sort_legs(backtest, universe, width), backtest.market, settings.cost_bps
+                universe, *sort_legs(backtest, universe, sort), backtest.market, settings.cost_bps
             )
-            for width in (None, backtest.half_widths[study.headline_level])
+            for sort in (POINT_SORT, bound_sort(study.headline_level))
         )
         gap = gap_test(bound["long_short"], point["long_short"], study.bootstrap, study.seed)
         rows.append(

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
+from boundsort.analyses.declare import across_models
 from boundsort.analyses.tools.regression import regress
-from boundsort.analyses.tools.series import each_level
-from boundsort.data.panel import Market
+from boundsort.analyses.tools.series import COMPARED, each_level
 from boundsort.study.settings import Study
 
 
-def spanning(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
+@across_models("series", settings=[*COMPARED, "newey_west_lags"])
+def spanning(series: pd.DataFrame, study: Study) -> pd.DataFrame:
     """The monthly alpha of each gross long-short return on the other."""
     table = []
     for model, sort, bound, point in each_level(series, study):

@@ -6,14 +6,15 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from boundsort.analyses.declare import across_models
 from boundsort.analyses.tools import statistics
-from boundsort.analyses.tools.series import STRATEGIES, each_sort
-from boundsort.data.panel import Market
+from boundsort.analyses.tools.series import COMPARED, STRATEGIES, each_sort
 from boundsort.months import january, month_name
 from boundsort.study.settings import POINT, Study
 
 
-def subperiods(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
+@across_models("series", settings=[*COMPARED, "subperiods"])
+def subperiods(series: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Long-short results by period. A period is named by the months that the model has in it."""
     months = np.unique(series.month)
     halfway = months[(len(months) + 1) // 2 :][:1]  # the first half takes an odd month
@@ -45,7 +46,8 @@ def subperiods(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFra
     return pd.DataFrame(table, columns=["model", "sort", "period", "months", *measures])
 
 
-def break_even(series: pd.DataFrame, market: Market, study: Study) -> pd.DataFrame:
+@across_models("series", settings=COMPARED)
+def break_even(series: pd.DataFrame, study: Study) -> pd.DataFrame:
     """The cost at which the mean net return is zero: negative if it loses before any cost."""
     table = []
     for model, sort, rows in each_sort(series, study):

@@ -10,6 +10,7 @@ import pandas as pd
 from boundsort.bounds.forward import first_forward_month
 from boundsort.data.panel import Market, Panel
 from boundsort.months import january, year_of
+from boundsort.portfolios.sorts import Sort
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,9 @@ class Backtest:
         """Those of them up to the last that has any return."""
         first = self.held_months.start
         return range(first, self.month[~np.isnan(self.realized)].max(initial=first - 1) + 1)
+
+    def widths_of(self, sort: Sort) -> np.ndarray:
+        return self.half_widths[sort.level] if sort.reads_widths else np.zeros(len(self.rows))
 
     def years(self) -> Iterator[tuple[int, slice]]:
         """Each test year, and its part of the arrays."""

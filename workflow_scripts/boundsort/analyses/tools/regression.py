@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from statsmodels.regression.linear_model import OLS
 
 from boundsort.analyses.tools.statistics import ROUNDING, ratio
 
@@ -19,6 +18,8 @@ class Regression(NamedTuple):
 
 def regress(returns: pd.Series, factors: pd.DataFrame, lags: int) -> Regression:
     """NaN where the months are too few or a factor is redundant; an exact fit has no t."""
+    from statsmodels.regression.linear_model import OLS  # a second that most runs can save
+
     months = returns.dropna().index.intersection(factors.dropna().index).sort_values()
     design = np.column_stack([np.ones(len(months)), factors.loc[months].to_numpy(float)])
     terms = design.shape[1]

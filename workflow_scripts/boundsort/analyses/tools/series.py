@@ -6,6 +6,7 @@ import pandas as pd
 
 from boundsort.study.settings import POINT, Study
 
+COMPARED = ["all_models", "sorts"]  # the settings that the functions below read
 # Each strategy, and the column that says how much it trades.
 STRATEGIES = {"long_short": "traded", "long_only": "traded_long"}
 

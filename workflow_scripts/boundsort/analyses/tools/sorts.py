@@ -6,6 +6,7 @@ import pandas as pd
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.portfolios import returns
 from boundsort.portfolios.legs import Leg, form_legs
+from boundsort.portfolios.sorts import Sort, Stocks
 from boundsort.portfolios.universe import Universe, make_universe
 from boundsort.study.settings import Portfolio
 
@@ -16,19 +17,20 @@ def evaluated_universe(backtest: Backtest, settings: Portfolio) -> Universe:
 
 
 def sort_legs(
-    backtest: Backtest, universe: Universe, half_width: np.ndarray | None, cautious: bool = False
+    backtest: Backtest, universe: Universe, sort: Sort, half_width: np.ndarray | None = None
 ) -> tuple[Leg, Leg]:
-    """The long and short legs, given a width for each of the backtest's rows (None: point)."""
-    width = 0.0 if half_width is None else half_width[universe.kept]
-    return form_legs(universe, backtest.forecast[universe.kept], width, cautious)
+    """The long and short legs. A width for each of the backtest's rows replaces the sort's own."""
+    width = backtest.widths_of(sort) if half_width is None else half_width
+    stocks = Stocks(backtest.forecast[universe.kept], width[universe.kept])
+    return form_legs(universe, sort, stocks)
 
 
 def run_sort(
-    backtest: Backtest, settings: Portfolio, level: float | None
+    backtest: Backtest, settings: Portfolio, sort: Sort
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A sort's positions and its monthly series. Positions go on after the last return."""
     universe = make_universe(backtest.panel, backtest.rows, settings, backtest.held_months)
-    legs = sort_legs(backtest, universe, None if level is None else backtest.half_widths[level])
+    legs = sort_legs(backtest, universe, sort)
     series = returns.series(universe, *legs, backtest.market, settings.cost_bps)
     positions = returns.positions(universe, *legs).reset_index(drop=True)
     return positions, series.head(len(backtest.evaluated_months))

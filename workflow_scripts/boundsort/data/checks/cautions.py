@@ -40,7 +40,7 @@ def summarise(
     early_ends, warnings = list(_early_ends(spans, min(last, last_read_return))), []
     if macro is not None:
         spans["macro"] = _span(macro.dropna().index + 1)
-    if study.panel.layout not in ("french", "simulated"):
+    if study.panel.holds != "no real stocks":
         warnings += [*_survivorship(panel), *_misdated_returns(panel, market)]
     return Summary(
         layout=study.panel.layout,

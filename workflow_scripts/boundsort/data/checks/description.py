@@ -3,7 +3,9 @@
 from statistics import median
 
 from boundsort.data.summary import Pairing, Summary
+from boundsort.data.years import name_years, possible_years, year_warnings
 from boundsort.months import month_name
+from boundsort.study.settings import Study
 
 SERIES = {
     "rf": "Risk-free rate",
@@ -98,3 +100,14 @@ def _pairing(example: Pairing) -> list[str]:
         target += f", which is {example.ret:.6g} less a risk-free rate of {example.rf:.6g}"
     known = f"Stock {example.id}, as known at the end of {month_name(example.known_month)}"
     return [f"{known}: {features}.", f"{target}."]
+
+
+def describe_with_years(
+    study: Study, summary: Summary, years: list[int]
+) -> list[tuple[str, list[str]]]:
+    lines = [
+        f"Possible: {name_years(possible_years(study, summary))}.",
+        f"This study: {name_years(years)}.",
+        *year_warnings(study, summary, years),
+    ]
+    return [*describe(summary), ("Test years", lines)]

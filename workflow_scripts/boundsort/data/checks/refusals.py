@@ -8,7 +8,9 @@ import pandas as pd
 
 from boundsort.data.ranks import Ranked
 from boundsort.data.source import Source
+from boundsort.errors import InputError
 from boundsort.months import month_name, name_months
+from boundsort.study.inputs import MOST_FEATURES
 from boundsort.study.settings import Study
 
 LEAK = 0.2  # real predictors have rank correlations near 0.1 or under
@@ -123,3 +125,11 @@ def unknown_names(wanted: Mapping[str, str], names: list[str]) -> Iterator[str]:
             near = get_close_matches(name.casefold(), known, 1)
             hint = f" Did you mean {known[near[0]]!r}?" if near else ""
             yield f"`{setting}` names {name!r}, which is not among the panel's columns.{hint}"
+
+
+def refuse_too_many_features(count: int) -> None:
+    if count > MOST_FEATURES:
+        raise InputError(
+            f"The panel has {count:,} columns that could be features, and the limit is "
+            f"{MOST_FEATURES:,}. List those to use under `panel.features`."
+        )

@@ -15,7 +15,7 @@ from boundsort.data.files.dates import months_of, parse_days
 from boundsort.data.files.file_types import open_contents
 from boundsort.data.files.non_features import why_no_feature
 from boundsort.data.files.numbers import WITH_COMMA, NumberColumn, decimal_mark, undo_dictionary
-from boundsort.data.files.text_files import UNREADABLE
+from boundsort.data.files.text_files import TOO_LONG, UNREADABLE
 from boundsort.data.ids import as_categories, as_ids, distinct_values
 from boundsort.data.problems import Problems
 from boundsort.errors import InputError
@@ -164,6 +164,8 @@ class TableFile:
             raise
         except UNREADABLE as error:
             cause = re.sub(r"^In CSV column #\d+: ", "", str(error))[:300].rstrip(".")
+            if "straddl" in cause:  # Arrow's word for a line longer than its blocks
+                raise InputError(f"{self.path}: a line {TOO_LONG}") from error
             if "invalid UTF8" in cause:
                 cause += f". Set `{self._setting}.encoding`: Excel on Windows writes cp1252"
             raise InputError(f"{self.path} cannot be read: {cause}.") from error

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from boundsort.data.checks.refusals import refuse_too_many_features
 from boundsort.data.files.table_file import TableFile
 from boundsort.data.problems import Problems
 from boundsort.data.source import Source
@@ -28,6 +29,7 @@ def read(study: Study) -> Source:
         ignored |= dict.fromkeys(others, "it is not listed under `features`")
         others = []
 
+    refuse_too_many_features(len(listed) + len(others))
     problems = Problems()
     rows = file.read(
         roles["date"],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundsort.data.checks.refusals import unknown_names
+from boundsort.data.checks.refusals import refuse_too_many_features, unknown_names
 from boundsort.errors import InputError
 from boundsort.study.layouts import PublishedPanel
 from boundsort.study.settings import Study
@@ -59,6 +59,7 @@ def choose_columns(
             ignored[name] = "it is listed under `exclude`"
         elif panel.features != "all" and name not in listed:
             ignored[name] = "it is not listed under `features`"
+    refuse_too_many_features(len(written) - len(ignored))
     own = {term: written[name] for term, name in regressors.items() if name in written}
     named = list(dict.fromkeys([*(n for n in listed if n not in ignored), *chosen, *own.values()]))
     return Choice([name for name in written.values() if name not in ignored], named, own, ignored)

@@ -1,13 +1,13 @@
 """What the linear models share: the regression as moments, never as rows."""
 
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from boundsort.forecasting.design import Block
 from boundsort.forecasting.moments import FIRST_CHARACTERISTIC, ONE, RETURN, varies
-from boundsort.forecasting.task import Candidate, Sample, Task
+from boundsort.forecasting.task import Candidate, Predictor, Sample, Task
 
 
 def mean_products(sample: Sample) -> np.ndarray:
@@ -67,12 +67,17 @@ class Regression:
         weights[ONE] = self._means[RETURN] - self._means @ weights
         weights[RETURN] = -1
         mse = max(float(weights @ self._validation @ weights), 0)
-        return Candidate(point, mse, partial(_predict, weights[ONE], weights[2:]), details)
+        return Candidate(point, mse, Fitted(weights[ONE], weights[2:]), details)
 
 
-def _predict(intercept: float, slopes: np.ndarray, block: Block) -> np.ndarray:
-    series, count = block.multipliers.shape[1], block.characteristics.shape[1]
-    products, dummies = np.split(slopes, [series * count])
-    terms = block.characteristics.astype(float) @ products.reshape(series, count).T
-    industry = np.append(dummies, 0)[block.industry]
-    return intercept + (terms * block.multipliers).sum(axis=1) + industry
+@dataclass(frozen=True)
+class Fitted(Predictor):
+    intercept: float
+    slopes: np.ndarray  # on the design's columns
+
+    def __call__(self, block: Block) -> np.ndarray:
+        series, count = block.multipliers.shape[1], block.characteristics.shape[1]
+        products, dummies = np.split(self.slopes, [series * count])
+        terms = block.characteristics.astype(float) @ products.reshape(series, count).T
+        industry = np.append(dummies, 0)[block.industry]
+        return self.intercept + (terms * block.multipliers).sum(axis=1) + industry

@@ -1,7 +1,8 @@
 """Gradient-boosted trees, stopped early and cut back to their best round."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,9 @@ from boundsort.forecasting.engines.trees import (
     has_cuda,
     read_trees,
 )
-from boundsort.forecasting.task import Candidate, Task, grid_points
+from boundsort.forecasting.task import Candidate, Predictor, Task, grid_points
 
-__all__ = ["candidates", "has_cuda"]
+__all__ = ["Fitted", "candidates", "has_cuda"]
 
 STOPPING = ("n_estimators", "patience")
 
@@ -30,12 +31,10 @@ def candidates(task: Task) -> Iterator[Candidate]:
         run = _Run(task, settings, matrix, validation)
         for stopping in grid_points({name: task.grid[name] for name in STOPPING}):
             best, last = run.stop(stopping["n_estimators"], stopping["patience"])
-            booster = run.booster[:best]
-            booster.set_param("device", "cpu")  # a month is too few rows to send to a GPU
             yield Candidate(
                 settings | stopping,
                 run.losses[best - 1],
-                partial(_predict, booster),
+                Fitted(np.frombuffer(run.booster[:best].save_raw("ubj"), np.uint8)),
                 {"trees": best, "rounds": last},
             )
 
@@ -82,5 +81,13 @@ class _Run:
             self.losses.append(float(self._errors @ self._errors) / len(self._errors))
 
 
-def _predict(booster: xgboost.Booster, block: Block) -> np.ndarray:
-    return booster.inplace_predict(block.dense())
+@dataclass(frozen=True)
+class Fitted(Predictor):
+    model: np.ndarray  # the bytes of XGBoost's own format
+
+    @cached_property
+    def _booster(self) -> xgboost.Booster:
+        return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.model.data))
+
+    def __call__(self, block: Block) -> np.ndarray:
+        return self._booster.inplace_predict(block.dense())

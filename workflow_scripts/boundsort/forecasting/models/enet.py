@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.linear_model import enet_path
 
-from boundsort.forecasting.engines.linear import Regression
+from boundsort.forecasting.engines.linear import Fitted, Regression
 from boundsort.forecasting.task import Candidate, Task
+
+__all__ = ["Fitted", "candidates"]
 
 
 def candidates(task: Task) -> Iterator[Candidate]:

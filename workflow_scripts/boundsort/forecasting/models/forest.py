@@ -1,7 +1,7 @@
 """The random forest. One deep forest is scored at every depth, and at every number of trees."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -16,9 +16,9 @@ from boundsort.forecasting.engines.trees import (
     has_cuda,
     read_trees,
 )
-from boundsort.forecasting.task import Candidate, Task, grid_points
+from boundsort.forecasting.task import Candidate, Predictor, Task, grid_points
 
-__all__ = ["candidates", "has_cuda"]
+__all__ = ["Fitted", "candidates", "has_cuda"]
 
 ROW_SHARE = 0.632  # the share of rows that a bootstrap sample holds
 TREES_AT_ONCE = 10  # XGBoost keeps each row's leaf for all the trees that it grows together
@@ -41,7 +41,7 @@ def candidates(task: Task) -> Iterator[Candidate]:
             mse[size] = np.square(mean + sums / size - y).mean(axis=1)
         for point in points[drawn]:
             size, depth = point["n_estimators"], point["max_depth"]
-            predict = partial(_predict, trees, mean, size, depth)
+            predict = Fitted(*trees._replace(roots=trees.roots[:size]), mean, depth)
             yield Candidate(point, mse[size][depth - 1], predict, {"features_drawn": drawn})
 
 
@@ -70,6 +70,19 @@ def _sums_by_depth(trees: Trees, roots: np.ndarray, columns: np.ndarray, depth: 
     return sums
 
 
-def _predict(trees: Trees, mean: float, size: int, depth: int, block: Block) -> np.ndarray:
-    sums = _sums_by_depth(trees, trees.roots[:size], block.dense().T.copy(), depth)
-    return mean + sums[-1] / size
+@dataclass(frozen=True)
+class Fitted(Predictor):
+    """The fields of `Trees`, and the depth at which they are cut."""
+
+    roots: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    children: np.ndarray
+    value: np.ndarray
+    mean: float
+    depth: int
+
+    def __call__(self, block: Block) -> np.ndarray:
+        trees = Trees(self.roots, self.feature, self.threshold, self.children, self.value)
+        sums = _sums_by_depth(trees, self.roots, block.dense().T.copy(), self.depth)
+        return self.mean + sums[-1] / len(self.roots)

@@ -1,7 +1,7 @@
 """`nn1` to `nn5`: every seed of every grid point, trained at once."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from torch import Tensor
 from boundsort.forecasting.design import Block
 from boundsort.forecasting.engines.network_layers import Architecture
 from boundsort.forecasting.engines.network_training import Networks, Recipe, Rows, train
-from boundsort.forecasting.task import Candidate, Sample, Task, grid_points
+from boundsort.forecasting.task import Candidate, Predictor, Sample, Task, grid_points
 
 
 def has_cuda() -> bool:
@@ -41,7 +41,9 @@ def search(task: Task) -> Iterator[Candidate]:
             chosen = networks.take(members)
             errors = mean_forecast(chosen, validation[0]) - task.validation.y
             details = {"best_epochs": [epochs[member] for member in members]}
-            yield Candidate(point, float(np.mean(errors**2)), partial(predict, chosen), details)
+            arrays = (part.cpu().numpy() for part in (chosen.parameters, chosen.statistics))
+            fitted = Fitted(len(architecture.widths), *arrays)
+            yield Candidate(point, float(np.mean(errors**2)), fitted, details)
 
 
 def load(sample: Sample, device: str) -> tuple[Rows, Tensor]:
@@ -58,5 +60,15 @@ def mean_forecast(networks: Networks, rows: Rows) -> np.ndarray:
     return torch.cat(means).cpu().numpy()
 
 
-def predict(networks: Networks, block: Block) -> np.ndarray:
-    return mean_forecast(networks, Rows(block, networks.parameters.device.type))
+@dataclass(frozen=True)
+class Fitted(Predictor):
+    """An ensemble. It forecasts on the CPU, wherever it was trained."""
+
+    depth: int
+    parameters: np.ndarray
+    statistics: np.ndarray
+
+    def __call__(self, block: Block) -> np.ndarray:
+        tensors = map(torch.tensor, (self.parameters, self.statistics))
+        networks = Networks(Architecture(block.width, self.depth), *tensors)
+        return mean_forecast(networks, Rows(block, "cpu"))

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from boundsort.forecasting.engines.linear import Regression
+from boundsort.forecasting.engines.linear import Fitted, Regression
 from boundsort.forecasting.task import Candidate, Task, grid_points
+
+__all__ = ["Fitted", "candidates"]
 
 
 def candidates(task: Task) -> Iterator[Candidate]:

@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from boundsort.report.declare import FITS, Need, Section
 from boundsort.report.formats.table_layout import MODEL, SORT, Column, Table, label, percent, whole
 from boundsort.report.text import wording
 from boundsort.study.settings import Study
@@ -65,8 +66,11 @@ def _short(value: object) -> str:
         return str(value)
 
 
-DIAGNOSTIC_TABLES = {
-    "forecast_quality": Table(
+EXHIBITS = [
+    Table(
+        "forecast_quality",
+        Section.DIAGNOSTICS,
+        1,
         "Forecast quality",
         "A positive R\N{SUPERSCRIPT TWO} beats a forecast of zero. Sorting needs only the rank "
         "correlation to be positive.",
@@ -81,7 +85,10 @@ DIAGNOSTIC_TABLES = {
             whole("stock_months", "Stock-\nmonths"),
         ),
     ),
-    "diebold_mariano": Table(
+    Table(
+        "diebold_mariano",
+        Section.DIAGNOSTICS,
+        2,
         "Which model forecasts better?",
         "A positive statistic favours the row's model over the column's. Beyond 1.96 in size it is "
         "significant at 5%, with no adjustment for the number of pairs.",
@@ -90,8 +97,14 @@ DIAGNOSTIC_TABLES = {
         (MODEL, RIVAL, Column("statistic", "Statistic")),
         reshape=_numbered_models,
         across=RIVAL,
+        needs=Need(
+            lambda study, _: len(study.all_models) > 1, "List a second model to compare with."
+        ),
     ),
-    "decile_returns": Table(
+    Table(
+        "decile_returns",
+        Section.DIAGNOSTICS,
+        3,
         "Mean return by forecast decile",
         "Realised returns should rise from left to right, as the forecasts do.",
         "{sample} Excess returns in percent a month, equally weighted. Decile 1 has the lowest "
@@ -99,7 +112,10 @@ DIAGNOSTIC_TABLES = {
         (MODEL, DECILE, percent("forecast", "Forecast"), percent("realized", "Realised")),
         across=DECILE,
     ),
-    "coverage": Table(
+    Table(
+        "coverage",
+        Section.DIAGNOSTICS,
+        4,
         "How often the bands cover the outcome",
         "Levels are low quantiles of absolute errors, so a 5% band should hold about 5% of the "
         "outcomes, not 95%.",
@@ -112,7 +128,10 @@ DIAGNOSTIC_TABLES = {
             percent("mean_half_width", "Mean\nhalf-width (%)"),
         ),
     ),
-    "pool_sizes": Table(
+    Table(
+        "pool_sizes",
+        Section.DIAGNOSTICS,
+        5,
         "How many past errors stand behind each width",
         "With 20 errors or fewer the 5% width is the smallest of them, which says little. An empty "
         "pool takes the month's median width.",
@@ -129,7 +148,10 @@ DIAGNOSTIC_TABLES = {
         reshape=_distinct_pools,
         panel=lambda row: row["model"],
     ),
-    "hyperparameters": Table(
+    Table(
+        "hyperparameters",
+        Section.DIAGNOSTICS,
+        6,
         "Hyperparameters chosen",
         "A star marks a choice at the edge of its grid. If most years have one, a wider grid may "
         "do better.",
@@ -138,8 +160,12 @@ DIAGNOSTIC_TABLES = {
         (MODEL, label("parameter", "Parameter"), label("value", "Value"), label("year", "Years")),
         reshape=_years_by_choice,
         when_empty="No parameter had more than one value to choose from.",
+        needs=FITS,
     ),
-    "constant_fits": Table(
+    Table(
+        "constant_fits",
+        Section.DIAGNOSTICS,
+        7,
         "Fits with constant forecasts",
         "A constant point fit cannot rank stocks: that year the point sort holds nothing, and the "
         "bounds sort on their widths alone.",
@@ -151,5 +177,6 @@ DIAGNOSTIC_TABLES = {
             whole("constant_fits", "Constant\nfits"),
             whole("constant_point_fits", "Constant\npoint fits"),
         ),
+        needs=FITS,
     ),
-}
+]

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from boundsort.forecasting.windows import Split, split
 from boundsort.report.context import Context
+from boundsort.report.declare import FITS, Drawing, Section
 from boundsort.report.formats import figure_style as style
 from boundsort.report.text.wording import level_label
 from boundsort.study.settings import level_name
@@ -85,3 +86,29 @@ def _bar(axes: Axes, row: int, months: Split, target: str) -> None:
         runs = np.split(part, np.flatnonzero(np.diff(part) > 1) + 1)
         spans = [(style.as_years(run)[0], len(run) / 12) for run in runs]
         axes.broken_barh(spans, (row - 0.38, 0.76), facecolor=ROLES[role], label=role)
+
+
+EXHIBITS = [
+    Drawing(
+        "bands",
+        Section.PAPER,
+        1,
+        "One stock's forecasts and bands",
+        "The long leg ranks stocks on the top of a band, and the short leg on its bottom. Bands "
+        "are narrow by design. The stock's last five test years at most are drawn; example_stock "
+        "names another.",
+        draw=bands,
+        reads=("example_bands",),
+    ),
+    Drawing(
+        "windows",
+        Section.PAPER,
+        2,
+        "Windows and folds",
+        "The point fit gives the forecasts, and the folds' calibration blocks give the errors "
+        "behind the bounds. A fold may train on months after its block, but not on the test year.",
+        draw=windows,
+        reads=(),
+        needs=FITS,
+    ),
+]

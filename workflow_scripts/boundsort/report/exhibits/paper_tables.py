@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from boundsort.report.declare import Need, Section
 from boundsort.report.formats.table_layout import (
     MODEL,
     OVERLAP,
@@ -64,8 +65,11 @@ def _in_panel_order(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     return frame.assign(panel=frame.apply(_panel, axis=1)).sort_values("panel", kind="stable")
 
 
-PAPER_TABLES = {
-    "baseline": Table(
+EXHIBITS = [
+    Table(
+        "baseline",
+        Section.PAPER,
+        3,
         "Portfolios sorted on the point forecast",
         "This is what the bounds have to beat: each model's usual sort, before and after costs.",
         STATISTICS_NOTE,
@@ -73,7 +77,10 @@ PAPER_TABLES = {
         reshape=_in_panel_order,
         panel=_panel,
     ),
-    "performance": Table(
+    Table(
+        "performance",
+        Section.DIAGNOSTICS,
+        8,
         "Every portfolio's performance",
         "The baseline's four panels, for the point sort and for every level.",
         STATISTICS_NOTE,
@@ -81,7 +88,10 @@ PAPER_TABLES = {
         reshape=_in_panel_order,
         panel=_panel,
     ),
-    "levels": Table(
+    Table(
+        "levels",
+        Section.PAPER,
+        4,
         "The point sort against the bounds",
         "Read down each model. The Sharpe ratio rises where the bounds cut volatility by a larger "
         "share than return. Overlap alone cuts both, as stocks in both legs net out.",
@@ -104,7 +114,10 @@ PAPER_TABLES = {
         ),
         reshape=lambda frame, study: side_by_side(frame, ["model", "sort"], "costs"),
     ),
-    "bound_width": Table(
+    Table(
+        "bound_width",
+        Section.PAPER,
+        9,
         "Performance by the width of the bounds",
         "The paper expects the Sharpe ratio to peak at a low level. The best level here is picked "
         "with hindsight.",
@@ -112,7 +125,10 @@ PAPER_TABLES = {
         "sort. {dash}",
         (MODEL, label("level", "Level", wording.level_label), RETURN, VOLATILITY, SHARPE, OVERLAP),
     ),
-    "rank_changes": Table(
+    Table(
+        "rank_changes",
+        Section.PAPER,
+        10,
         "Which stocks the bounds move",
         "A positive coefficient means that the bound moves stocks with more of that "
         "characteristic toward the leg.",
@@ -133,8 +149,15 @@ PAPER_TABLES = {
             frame.assign(case=frame["leg"] + "_" + frame["sample"]), ["model", "term"], "case"
         ),
         panel=lambda row: row["model"],
+        needs=Need(
+            lambda _, summary: "volatility_index" in summary.spans,
+            "Set volatility_index to a file of VXO or VIX.",
+        ),
     ),
-    "placebo": Table(
+    Table(
+        "placebo",
+        Section.PAPER,
+        11,
         "Placebos: the same widths, shuffled",
         "If it matters which stock has which width, the stock shuffle falls below no shuffle. "
         "These are descriptive: time and all move later widths into the past.",
@@ -142,7 +165,10 @@ PAPER_TABLES = {
         "stocks, and all among all stock-months." + PLACEBO_P,
         (MODEL, label("shuffle", "Shuffle", wording.SHUFFLES), SHARPE, *PLACEBO_RANGE),
     ),
-    "placebo_differences": Table(
+    Table(
+        "placebo_differences",
+        Section.PAPER,
+        12,
         "What each shuffle takes away",
         "The four steps add up to the gap between the bound and the point sort. The paper finds "
         "the first two positive and the last two near zero.",
@@ -150,4 +176,4 @@ PAPER_TABLES = {
         (MODEL, DIFFERENCE, Column("value", "Value")),
         across=DIFFERENCE,
     ),
-}
+]

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from boundsort.report.declare import Need, Section
 from boundsort.report.exhibits.paper_tables import PLACEBO_NOTE, PLACEBO_P, PLACEBO_RANGE
 from boundsort.report.formats.table_layout import (
     GAP,
@@ -64,15 +65,21 @@ def _largest_positions(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     return pd.concat([long[long["net_weight"] > 0], short[short["net_weight"] < 0]])
 
 
-REFEREE_TABLES = {
-    "sharpe_gaps": Table(
+EXHIBITS = [
+    Table(
+        "sharpe_gaps",
+        Section.REALITY,
+        1,
         "Is the gap more than chance?",
         "Go by the adjusted p, which allows for every model and level that was tried. An interval "
         "that spans zero leaves the sign of the gap open.",
         GAP_NOTE + " All are before costs.",
         GAP_COLUMNS,
     ),
-    "spanning": Table(
+    Table(
+        "spanning",
+        Section.REALITY,
+        2,
         "Does one sort span the other?",
         "A positive alpha of the bound on the point sort is a return that no multiple of the point "
         "sort delivers. The last three columns ask the reverse.",
@@ -90,7 +97,10 @@ REFEREE_TABLES = {
         ),
         reshape=lambda frame, study: side_by_side(frame, ["model", "sort"], "direction"),
     ),
-    "chosen_level": Table(
+    Table(
+        "chosen_level",
+        Section.REALITY,
+        3,
         "A level chosen without hindsight",
         "Each year uses the sort that had done best in earlier test years, as an investor could "
         "have done.",
@@ -100,7 +110,10 @@ REFEREE_TABLES = {
         reshape=lambda frame, study: frame if frame["months"].any() else frame[:0],
         when_empty=TOO_SHORT,
     ),
-    "chosen_level_by_year": Table(
+    Table(
+        "chosen_level_by_year",
+        Section.REALITY,
+        4,
         "The sort chosen for each year",
         "A choice that keeps changing is a sign that no level is reliably best.",
         "{sample} Each choice is by the long-short Sharpe ratio of earlier test years alone.",
@@ -108,7 +121,10 @@ REFEREE_TABLES = {
         reshape=_years_by_sort,
         when_empty=TOO_SHORT,
     ),
-    "controls": Table(
+    Table(
+        "controls",
+        Section.SOURCE,
+        1,
         "Other widths in place of the paper's",
         "A gap near zero means that the control does about as well as the paper's rule, so the "
         "ingredient that it removes is not shown to matter.",
@@ -128,7 +144,10 @@ REFEREE_TABLES = {
             *GAP_TEST,
         ),
     ),
-    "volatility_placebo": Table(
+    Table(
+        "volatility_placebo",
+        Section.SOURCE,
+        2,
         "A placebo among stocks of similar volatility",
         "This shuffle keeps the link between width and volatility and breaks the rest. If the "
         "actual value is inside its range, nothing beyond volatility is shown.",
@@ -140,7 +159,10 @@ REFEREE_TABLES = {
             *PLACEBO_RANGE,
         ),
     ),
-    "leg_contents": Table(
+    Table(
+        "leg_contents",
+        Section.SOURCE,
+        3,
         "What the legs hold",
         "Compare the stocks that the bound adds with those that it drops. Netted stocks are in "
         "both legs, and cancel.",
@@ -159,13 +181,19 @@ REFEREE_TABLES = {
             whole("pool_size", "Pool"),
         ),
     ),
-    "net_sharpe_gaps": Table(
+    Table(
+        "net_sharpe_gaps",
+        Section.TRADING,
+        1,
         "The gap after costs",
         "The same test on returns net of costs. A gap can be positive where both sorts lose money.",
         GAP_NOTE + " All are after costs. {costs}",
         GAP_COLUMNS,
     ),
-    "break_even": Table(
+    Table(
+        "break_even",
+        Section.TRADING,
+        2,
         "The cost at which each strategy breaks even",
         "A strategy pays only if trading costs less than this. A negative figure means that it "
         "loses before any cost.",
@@ -182,7 +210,10 @@ REFEREE_TABLES = {
         ),
         reshape=lambda frame, study: side_by_side(frame, ["model", "sort"], "strategy"),
     ),
-    "robustness": Table(
+    Table(
+        "robustness",
+        Section.TRADING,
+        3,
         "Other weights and universes",
         "A result that fades under value weights or a screen rests on small stocks, which cost "
         "most to trade.",
@@ -200,8 +231,15 @@ REFEREE_TABLES = {
             whole("excluded", "Excluded"),
         ),
         panel=lambda row: VARIANTS.get(row["variant"], row["variant"]),
+        needs=Need(
+            lambda _, summary: summary.attributes,
+            "Give the panel a market cap, a price or an exchange (in a table: panel.columns).",
+        ),
     ),
-    "subperiods": Table(
+    Table(
+        "subperiods",
+        Section.TRADING,
+        4,
         "Subperiods",
         "A gap that changes sign between periods is weak evidence, however large its average.",
         "{sample} {portfolios} {annual} {sharpe} The gap is a level's less the point sort's, "
@@ -209,7 +247,10 @@ REFEREE_TABLES = {
         (MODEL, SORT, MONTHS, RETURN, VOLATILITY, SHARPE, Column("net_sharpe", "Net\nSharpe"), GAP),
         panel=lambda row: row["period"],
     ),
-    "holdings": Table(
+    Table(
+        "holdings",
+        Section.TRADING,
+        5,
         "Holdings for the last month forecast: an extract",
         "The first model's largest positions at the {level} level. tables/holdings.csv has every "
         "position of every model and sort.",
@@ -230,4 +271,4 @@ REFEREE_TABLES = {
         ),
         when_empty="The headline level has no net position in the last month.",
     ),
-}
+]

@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from boundsort.report.context import Context
+from boundsort.report.declare import Drawing, Section
 from boundsort.report.formats import figure_style as style
 from boundsort.report.text.wording import SHUFFLES, SIGNIFICANCE, level_label
 from boundsort.study.settings import level_name
@@ -114,3 +115,37 @@ def sharpe_gaps(context: Context) -> Figure:
     handles.append(Line2D([], [], color=style.INK, marker="o", ls="", ms=4.5, label=filled))
     style.legend(figure, handles, columns=4 if len(levels) <= 3 else 3)
     return figure
+
+
+EXHIBITS = [
+    Drawing(
+        "sharpe_gaps",
+        Section.OPENING,
+        1,
+        "Every model's gap to the point sort",
+        "Right of the line, the bounds have the higher long-short Sharpe ratio before costs. Each "
+        "interval is for one gap alone. A filled mark is significant after allowing for all.",
+        draw=sharpe_gaps,
+        reads=("sharpe_gaps",),
+    ),
+    Drawing(
+        "bound_width",
+        Section.PAPER,
+        8,
+        "Return, volatility and Sharpe ratio against width",
+        "Level 0 is the point sort. The paper expects volatility to fall faster than return at "
+        "first, so that the Sharpe ratio has a peak.",
+        draw=bound_width,
+        reads=("bound_width",),
+    ),
+    Drawing(
+        "placebo",
+        Section.PAPER,
+        13,
+        "The placebos' distributions",
+        "Each grey histogram is {draws} of the {level} widths. An orange line to the right of one "
+        "means that the actual widths did better than that shuffle.",
+        draw=placebo,
+        reads=("placebo_draws",),
+    ),
+]

@@ -11,6 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from boundsort.analyses.tools.statistics import annual_volatility, ratio
 from boundsort.report.context import Context
+from boundsort.report.declare import Drawing, Section
 from boundsort.report.formats import figure_style as style
 from boundsort.report.text.wording import TIMES, level_label
 from boundsort.study.settings import POINT, level_name
@@ -93,3 +94,27 @@ def _plot(axes: Axes, months: pd.Index, paths: dict[str, np.ndarray]) -> bool:
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.6g}"))
     axes.grid(axis="y")
     return any(path[-1] == 0 for path in paths.values())
+
+
+EXHIBITS = [
+    Drawing(
+        "wealth",
+        Section.PAPER,
+        6,
+        "Wealth, scaled to end together",
+        "As in the paper, the orange path is multiplied by a constant so that both end level. That "
+        "shows smoothness only: it is not leverage, and it hides any difference in return.",
+        draw=wealth,
+        reads=("series",),
+    ),
+    Drawing(
+        "wealth_equal_volatility",
+        Section.PAPER,
+        7,
+        "Wealth at equal volatility",
+        "Here the {level} portfolio's returns are levered to the point sort's volatility, measured "
+        "afterwards. The path that ends higher earned more for the same risk, before costs.",
+        draw=wealth_equal_volatility,
+        reads=("series",),
+    ),
+]

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from boundsort.report.context import Context
+from boundsort.report.declare import Exhibit
 from boundsort.report.text import wording
 from boundsort.study.settings import Study
 
@@ -50,15 +52,14 @@ GAP_TEST = (GAP, Column("low", "95%\nlow"), Column("high", "95%\nhigh"), P_VALUE
 
 
 @dataclass(frozen=True)
-class Table:
-    title: str
-    reading: str  # how to read it. This and the note take the fields of `notes.fill`.
-    note: str
+class Table(Exhibit):
+    note: str  # takes the fields of `notes.fill`
     columns: tuple[Column, ...]
     reshape: Callable[[pd.DataFrame, Study], pd.DataFrame] = lambda frame, study: frame
     panel: Callable[[pd.Series], str] | None = None  # the heading that a row goes under
     across: Column | None = None  # a label whose values become the columns
     when_empty: str = "This study has nothing to show here."
+    page_only: Callable[[Context], pd.DataFrame] | None = None  # its rows, if it has no files
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,6 @@ from boundsort.report.text.wording import counted, level_label, listed, percent
 MANY_MISSING = 0.005  # of held stock-months: about the rate at which US stocks delist
 MANY_SHORT_POOLS = 0.05
 FEW_MONTHS = 60
-SOURCES = {
-    "simulated": "a simulated market",
-    "french": "French's sorted portfolios",
-    "gkx": "Gu, Kelly and Xiu's characteristics with CRSP returns",
-    "osap": "Chen and Zimmermann's predictors with CRSP returns",
-    "jkp": "Jensen, Kelly and Pedersen's characteristics",
-    "prices": "a file of prices",
-    "table": "a table of returns and characteristics",
-}
 
 
 def mean_stocks(context: Context) -> float:
@@ -28,7 +19,7 @@ def mean_stocks(context: Context) -> float:
 def what_was_run(context: Context) -> str:
     study, summary, months = context.study, context.summary, notes.return_months(context)
     path = getattr(study.panel, "path", None)
-    source = SOURCES[summary.layout] + (f" ({path.name})" if path else "")
+    source = study.panel.source + (f" ({path.name})" if path else "")
     assets = counted(round(mean_stocks(context)), "asset")
     period = (
         f"The test runs from {notes.span(months)} ({counted(len(months), 'month')}), with about "

@@ -1,0 +1,59 @@
+# The names that the rules share, and that a rule of your own may use.
+
+from boundsort.analyses import catalog as analysis_catalog
+from boundsort.jobs import analyses as analysis_jobs
+from boundsort.jobs import bounds as bound_jobs
+from boundsort.jobs import exhibits as exhibit_jobs
+from boundsort.jobs import forecasts as forecast_jobs
+from boundsort.jobs import portfolios as portfolio_jobs
+from boundsort.launch.spellings import one_of
+from boundsort.portfolios.sorts import every_sort
+from boundsort.report import catalog as exhibit_catalog
+from boundsort.report.page import TEMPLATES
+from boundsort.study.settings import level_name
+
+study, results = boundsort.study, boundsort.results
+changes, code, work = boundsort.changes, boundsort.code, boundsort.run.work
+
+YEARS = boundsort.years
+FOLDS = range(1, study.window.folds + 1)
+SORTS = every_sort(study)
+LEFT_OUT = exhibit_catalog.left_out(study, boundsort.summary)
+TABLES = [table for table in exhibit_catalog.TABLES if table not in LEFT_OUT]
+FIGURES = [figure for figure in exhibit_catalog.FIGURES if figure not in LEFT_OUT]
+
+
+def yearly(pattern, **values):
+    """The pattern's files for each of these values, and within each for every test year."""
+    return expand(results / pattern, **values, year=YEARS, allow_missing=True)
+
+
+def bounds_at(levels, **values):
+    return yearly("bounds/{model}/{year}/{level}.parquet", **values, level=map(level_name, levels))
+
+
+def gathered(reads):
+    """The inputs of a table or a figure, by the names that jobs/gather.py reads them under.
+
+    `reads` gives the sources that the job's analysis or exhibit declares.
+    """
+    models, parts = study.all_models, ["point", *(f"fold{fold}" for fold in FOLDS)]
+    files = {
+        "series": expand(results / "portfolios/{m}/{sort}.parquet", m=models, sort=study.sorts),
+        "example_bands": bounds_at(study.levels, model=models),
+        "fits": yearly("fits/{model}/{year}/{part}.json", model=study.models, part=parts),
+    }
+
+    def if_read(source):
+        return lambda wildcards: files[source] if source in reads(wildcards) else []
+
+    def analyses(wildcards):
+        names = [name for name in reads(wildcards) if name in analysis_catalog.PER_MODEL]
+        return expand(results / "analyses/{name}/{model}.parquet", name=names, model=models)
+
+    return dict(
+        series=if_read("series"),
+        bounds=if_read("example_bands"),
+        fits=if_read("fits"),
+        analyses=analyses,
+    )

@@ -1,0 +1,138 @@
+"""Read and check a study's data before Snakemake plans its jobs.
+
+The test years, and what each fit reads, are known only from the data. Reading it first, and not in
+a checkpoint, lets a dry run show every job, and lets bad input stop a run that has touched nothing.
+"""
+
+import shutil
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from boundsort.data.downloads import fetch_missing
+from boundsort.data.summary import Summary
+from boundsort.data.years import choose_years
+from boundsort.errors import InputError
+from boundsort.jobs import data, store
+from boundsort.launch.console import say
+from boundsort.launch.workers import in_own_worker
+from boundsort.study.conflicts import missing_attributes
+from boundsort.study.settings import Study
+from boundsort.tracking import places
+from boundsort.tracking.atomic import read_json
+from boundsort.tracking.code import Sources
+from boundsort.tracking.digests import digest, stamp
+
+# The settings that say how the inputs are read. The readers are given no others.
+READING = (
+    *("panel", "factors", "benchmark", "volatility_index", "macro", "industry_dummies"),
+    *("rank_changes", "outside_forecasts"),
+)
+
+
+class Reading(BaseModel, frozen=True):
+    """A study with its data read and cached: all that the rules need to know of it."""
+
+    study: Study
+    summary: Summary
+    years: list[int]  # the test years
+    year_digests: dict[int, str]  # of all that a fit can read in each year of holding months
+    parts: dict[str, str]  # digests of the files, settings and code that the data came from
+    input_digests: dict[str, str]  # those of the files alone
+    key: str
+
+    @property
+    def whole(self) -> store.Data:
+        return store.Data(self.study.results / places.DATA / self.key, self.key, self.parts)
+
+    def years_of_data(self, first: int, last: int) -> store.Years:
+        key = digest([self.year_digests.get(year) for year in range(first, last + 1)])
+        return store.Years(self.whole.folder, key, self.parts, first, last)
+
+
+def read_data(study: Study, sources: Sources) -> Reading:
+    with FileLock(study.results / places.READING_LOCK):
+        key, parts, input_digests = _fingerprint(study, sources)
+        folder = study.results / places.DATA / key
+        if not (facts := _cached_facts(folder)):
+            say("Reading the data.")
+            shutil.rmtree(folder, ignore_errors=True)
+            before = list(map(stamp, input_digests))
+            _cache(study, folder)
+            if list(map(stamp, input_digests)) != before or _fingerprint(study, sources)[0] != key:
+                shutil.rmtree(folder)
+                raise InputError("An input changed while it was being read. Run again.")
+            facts = _cached_facts(folder)
+    summary = Summary(**facts["summary"])
+    return Reading(
+        study=study,
+        summary=summary,
+        years=_test_years(study, summary, folder),
+        year_digests=facts["year_digests"],
+        parts=parts,
+        input_digests=input_digests,
+        key=key,
+    )
+
+
+def _cache(study: Study, folder: Path) -> None:
+    try:
+        in_own_worker(data.build, study.only(*READING, "simulated", "downloads", "results"), folder)
+    except (BrokenExecutor, MemoryError):
+        raise InputError(
+            "Reading the data was killed, or ran out of memory. Use fewer features or years, or a "
+            "machine with more memory."
+        ) from None
+
+
+def _cached_facts(folder: Path) -> dict[str, Any]:
+    """{} unless every file is there and whole: a cluster may purge some and leave the rest."""
+    facts = read_json(folder / store.FACTS)
+    found = {name: (stamp(str(folder / name)) or [-1])[0] for name in facts.get("sizes", [])}
+    return facts if found == facts.get("sizes") else {}
+
+
+def _fingerprint(study: Study, sources: Sources) -> tuple[str, dict[str, str], dict[str, str]]:
+    """The data's key, which counts a file by its contents, its parts, and each file's digest."""
+    settings: dict[str, str] = {}
+    contents: dict[str, str] = {}  # by the setting that names the file
+    files: dict[str, str] = {}  # the same, by path
+
+    def note(name: str, value: Any) -> None:
+        if isinstance(value, Path) and value.is_dir():
+            inside = sorted(filter(Path.is_file, value.rglob("*")))
+            value = {str(file.relative_to(value)): file for file in inside}
+        if isinstance(value, dict):
+            settings[name] = digest(sorted(value))
+            for key, item in value.items():
+                note(f"{name}.{key}", item)
+        elif isinstance(value, Path):
+            files[str(value)] = str(sources.files.digest(str(value)))
+            settings[name], contents[name] = value.name, files[str(value)]
+        else:
+            settings[name] = digest(value)
+
+    for name, value in study.model_dump(include=set(READING)).items():
+        note(name, value)
+    note("downloads", {file.name: file for file in fetch_missing(study)})
+    settings["outside_forecasts"] = digest(list(study.outside_forecasts))  # their order counts
+    code = sources.code(data.build, f"boundsort.data.layouts.{study.panel.layout}").parts
+    return digest(settings, contents, code), settings | files | code, files
+
+
+def _test_years(study: Study, summary: Summary, folder: Path) -> list[int]:
+    problems = list(missing_attributes(study, summary.attributes))
+    try:
+        years = choose_years(study, summary)
+    except InputError as error:
+        raise InputError(*error.args, *problems) from None
+    if (stock := study.example_stock) is not None:
+        present = read_json(folder / "years_by_stock.json").get(stock, [])
+        if not set(present) & set(years):
+            problems.append(f"example_stock: {stock!r} is in no test year. Give an id that is.")
+    if problems:
+        raise InputError(*problems)
+    return years
