@@ -49,6 +49,7 @@ class Declarations:
         self.prefix = f"{results}/" if results.parts else ""
         self.watched: list[str] = []  # the rules that have `changes` among their inputs
         self._task = cache(self._read_task)
+        self.patterns, self._starts = cache(self._patterns), cache(self._starts_of)
         self.producer = cache(self._find_producer)
         self._known_facts: dict[tuple[str, int], tuple[Any, Facts]] = {}
 
@@ -61,8 +62,12 @@ class Declarations:
     def path(self, name: str) -> str:
         return name.removeprefix("./") if name.startswith(("/", "./")) else self.prefix + name
 
-    def patterns(self, rule: str) -> list[str]:
+    def _patterns(self, rule: str) -> list[str]:
         return list(map(str, getattr(self.rules, rule).output))
+
+    def _starts_of(self, rule: str) -> tuple[str, ...]:
+        """Its outputs up to their first wildcard, which rule out most paths at once."""
+        return tuple(pattern.partition("{")[0] for pattern in self.patterns(rule))
 
     def task(self, rule: str, wildcards: Mapping[str, Any]) -> Task:
         """The job with these wildcards. A `key` among them is worked out afresh."""
@@ -73,7 +78,8 @@ class Declarations:
         """The watched rule that makes this file, and its wildcards."""
         path = self.path(name)
         for rule in self.watched:
-            if (found := getattr(self.rules, rule).rule).is_producer(path):
+            found = getattr(self.rules, rule).rule
+            if path.startswith(self._starts(rule)) and found.is_producer(path):
                 return rule, found.get_wildcards(path)
         return None
 

@@ -1,6 +1,7 @@
 """One run of Snakemake on one results folder, from its first look at a rule to its last job."""
 
 import atexit
+import gc
 import logging
 import os
 import re
@@ -61,6 +62,10 @@ class Run:
         self.unrecorded: list[str] = []
         self.begun = self.started = self.closed = False
         self._starting = threading.Lock()
+        # A large DAG is millions of lasting objects. Searching them for garbage, as they are made
+        # and again at exit, takes a third of a run that has nothing to do.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         if snakemake.is_main_process:
             atexit.register(self.close)
 

@@ -86,13 +86,14 @@ class Workflow:
     def saved_by(self, rule: str, **each: Iterable[Any]) -> ByWildcards:
         """The model that this rule saves for the job's wildcards: one for `each` further value."""
 
-        def paths(wildcards: Any) -> str | list[str]:
-            rules, own = self.run.rules, dict(wildcards.items())
+        @cache
+        def paths(wildcards: tuple[tuple[str, str], ...]) -> str | list[str]:
+            rules, own = self.run.rules, dict(wildcards)
             jobs = (own | dict(zip(each, more, strict=True)) for more in product(*each.values()))
             found = [rules.path(rules.task(rule, job).name) for job in jobs]
             return found if each else found[0]
 
-        return paths
+        return lambda wildcards: paths(tuple(sorted(wildcards.items())))
 
     def strays(self) -> dict[str, str]:
         run = self.run
