@@ -44,9 +44,10 @@ rule fits:
 
 
 rule performance:
-    """Everything up to tables/performance.csv."""
+    """Everything up to tables/performance.csv, with what the legs held."""
     input:
         results / "tables/performance.csv",
+        results / "tables/leg_sizes.csv",
         results / "panel/stocks.parquet",
 
 

@@ -44,13 +44,14 @@ def generate(folder: Path, rows: int) -> None:
         return pa.table(known | columns | {"sic2": known["permno"] % 74 + 1})
 
     def stock_file(month: int) -> pa.Table:
+        stays = np.arange(stocks) >= (month + 1) * stocks // 150 - month * stocks // 150
         returns = rng.normal(0.01, 0.1, stocks).round(6).astype(str)
         return pa.table(
             keys(month, "date")
             | {
                 "SHRCD": np.full(stocks, 11),
                 "EXCHCD": rng.integers(1, 4, stocks),
-                "DLSTCD": pa.nulls(stocks),
+                "DLSTCD": pa.array(np.full(stocks, 233), mask=stays),
                 "DLRET": pa.nulls(stocks),
                 "PRC": rng.uniform(-20, 100, stocks).round(3),
                 "RET": np.where(rng.random(stocks) < 0.01, "C", returns),

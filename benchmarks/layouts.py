@@ -61,11 +61,18 @@ def write_panel(case: str, stocks: int, folder: Path) -> tuple[dict[str, Any], i
         return {"path": str(file), **timing}, len(rows)
     if case == "jkp":
         lead = rows.assign(month=rows["month"] + 1)[["id", "month"]].merge(source.returns, "left")
-        keys = {"id": stock, "eom": date, "me": source.known["market_cap"]}
+        keys = {
+            "id": stock,
+            "eom": date,
+            "excntry": "USA",
+            "source_crsp": 1,
+            "me": source.known["market_cap"],
+        }
         table = features.assign(**keys, ret_exc_lead1m=lead["ret"])
         return {"layout": case, "path": write_csv(table, file)}, len(rows)
     dated = {"DATE": yyyymm(rows["month"] + 1)} if case == "gkx" else {"yyyymm": date}
-    codes = {"SHRCD": 11, "EXCHCD": 1, "DLRET": np.nan}
+    merges = np.where(stock.duplicated(keep="last"), np.nan, 233)
+    codes = {"SHRCD": 11, "EXCHCD": 1, "DLRET": np.nan, "DLSTCD": merges, "PRC": 9, "SHROUT": 9}
     crsp = pd.DataFrame({"PERMNO": stock, "date": date, "RET": ret, **codes})
     files = {"path": write_csv(features.assign(permno=stock, **dated), file)}
     return {"layout": case, "crsp": write_csv(crsp, folder / "crsp.csv"), **files}, len(rows)

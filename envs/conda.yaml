@@ -12,6 +12,7 @@ dependencies:
   - openpyxl>=3.1
   - pandas>=3.0
   - psutil>=7
+  - psycopg>=3.2
   - pyarrow>=21
   - pydantic>=2.11
   - python-duckdb>=1.4

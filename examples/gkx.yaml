@@ -5,9 +5,11 @@ panel:
   layout: gkx
   path: datashare.csv              # as published: its rows are already lagged, so do not shift them
   # CRSP's monthly stock file, unscreened, starting a month before the first row that you need.
-  #   Legacy: PERMNO date RET DLRET DLSTCD SHRCD EXCHCD PRC SHROUT
-  #   CIZ:    PERMNO MthCalDt MthRet MthPrc MthCap PrimaryExch ShareType SecurityType
-  #           SecuritySubType USIncFlg IssuerType
+  # With a WRDS login, put `download: wrds` in place of its `path`. Or export these columns:
+  #   Legacy: PERMNO date RET DLRET DLSTCD DLPDT ALTPRCDT SHRCD EXCHCD PRC SHROUT
+  #   CIZ:    PERMNO MthCalDt MthRet MthDelFlg MthPrc MthCap PrimaryExch ConditionalType
+  #           TradingStatusFlg ShareType SecurityType SecuritySubType USIncFlg IssuerType
+  #           DelRet DelActionType DelStatusType DelReasonType DelPaymentType
   crsp:
     path: crsp_monthly.csv
     # waive: [delisting_returns, share_codes, exchange_codes]   # what you choose to do without

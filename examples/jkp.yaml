@@ -1,13 +1,16 @@
-# Jensen, Kelly and Pedersen's stock characteristics. The file has its own returns.
+# Jensen, Kelly and Pedersen's stock characteristics, from WRDS. The table has its own returns.
+# Set PGUSER to your WRDS user name, and keep your password in ~/.pgpass (docs/wrds.md).
+# For a file of your own, put `path: usa.csv` in place of `download`.
 # table.yaml shows the keys that every layout shares.
 
 panel:
   layout: jkp
-  path: usa.csv                    # needs id, eom and ret_exc_lead1m, which is the target
-  # By default every characteristic. The full file has over 400, so a list saves time and memory.
-  features: [market_equity, be_me, ope_be, at_gr1, ret_1_0, ret_12_1, ret_60_12, chcsho_12m]
+  download: wrds
+  countries: [USA]
+  features: published              # the authors' 153. A list, such as [be_me, ret_12_1], is quicker
   # screens: [obs_main, exch_main, common, primary_sec]   # flags that must be 1
 
+# factors: {download: japan}       # outside the US: a region, or none
 volatility_index: {download: VIX}
 window: {first_test_year: 1992}
 models: [enet, pcr, pls]

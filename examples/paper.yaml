@@ -6,7 +6,7 @@
 panel:
   layout: gkx
   path: datashare.csv              # from Dacheng Xiu's site, as published
-  crsp: crsp_monthly.csv           # legacy or CIZ, unscreened; gkx.yaml lists the columns
+  crsp: crsp_monthly.csv           # or {download: wrds}; gkx.yaml lists the columns of a file
 
 # 94 characteristics, their products with 8 macro series, and two-digit SIC dummies: about 920.
 macro: {download: welch_goyal}     # or {path: PredictorData.xlsx}

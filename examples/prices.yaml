@@ -5,8 +5,8 @@
 
 panel:
   layout: prices
-  # Daily or monthly, adjusted for splits and dividends. Either long (date, ticker, price and
-  # perhaps volume) or wide (date, then a column for each stock).
+  # Daily or monthly, adjusted for splits and dividends. Long (date, ticker, price and perhaps
+  # volume), wide (date, then a column for each stock), or as yfinance's `download` returns it.
   path: prices.csv
   # columns: {id: Ticker, date: Date, price: Adj Close, volume: Volume}   # usual names are found
   # volume: volumes.csv            # for a wide file: shares traded, in the same shape

@@ -27,8 +27,8 @@ panel:
   return_kind: total               # total, or already in excess of the risk-free rate
   # return_unit: decimal           # or percent
 
-# French's factors are downloaded once. Name your own copies instead, or write `factors: none`
-# for a risk-free rate of 0 and no alphas.
+# French's US factors are downloaded once. For other stocks give a region's, as in
+# `{download: europe}`. Or name your own copies, or `none` for a risk-free rate of 0 and no alphas.
 # factors:
 #   ff3: F-F_Research_Data_Factors.csv
 #   ff5: F-F_Research_Data_5_Factors_2x3.csv
@@ -62,7 +62,7 @@ models: [enet, pcr, pls]
 #   bins: 10
 #   cost_bps: 20
 #   weighting: equal               # or value, capped_value
-#   breakpoints: all               # or nyse
+#   breakpoints: all               # or nyse, non_micro
 
 # rank_changes: {size: me, beme: bm, op: operprof, inv: asset_growth}   # your columns, any of them
 

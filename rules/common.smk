@@ -3,6 +3,7 @@
 from boundsort.analyses import catalog as analysis_catalog
 from boundsort.jobs import analyses as analysis_jobs
 from boundsort.jobs import bounds as bound_jobs
+from boundsort.jobs import credibility as credibility_jobs
 from boundsort.jobs import exhibits as exhibit_jobs
 from boundsort.jobs import forecasts as forecast_jobs
 from boundsort.jobs import portfolios as portfolio_jobs
@@ -56,4 +57,5 @@ def gathered(reads):
         bounds=if_read("example_bands"),
         fits=if_read("fits"),
         analyses=analyses,
+        credible=expand(results / "analyses/credibility/{model}.json", model=study.models),
     )

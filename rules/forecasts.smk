@@ -51,6 +51,32 @@ rule residuals:
         work(input, output, params, wildcards, log)
 
 
+rule credibility:
+    """Stop, before any table, at forecasts that are too good to be true."""
+    input:
+        changes("credibility"),
+        forecasts=yearly("forecasts/{model}/{year}.parquet"),
+        models=boundsort.saved_by("point_fit", year=YEARS),
+    output:
+        verdict=results / "analyses/credibility/{model}.json",
+    log:
+        results / "logs/analyses/credibility/{model}.json.log",
+    wildcard_constraints:
+        model=one_of(study.models),
+    localrule: True
+    resources:
+        mem_mb=boundsort.memory("credibility"),
+    params:
+        code=with_model_code(credibility_jobs.check),
+        settings=study.only("window.years", "window.train_years"),
+        vouch_for=study.panel.vouch_for,
+        simulated=study.simulated,
+        years=YEARS,
+        data=boundsort.data,
+    run:
+        work(input, output, params, wildcards, log)
+
+
 rule outside_forecasts:
     """A test year of forecasts that were made elsewhere."""
     input:

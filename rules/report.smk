@@ -22,7 +22,7 @@ rule latex:
     """One table as booktabs LaTeX."""
     input:
         changes("latex"),
-        tables=tables_named(["{table}"]),
+        tables=tables_named(["{table}", "leg_sizes"]),
     output:
         tex=results / "tables/{table}.tex",
     log:

@@ -176,3 +176,50 @@ def test_a_month_with_no_return_is_not_taken_to_have_earned_zero(month):
     bounds["realized"] = np.where(bounds.month == month, np.nan, 0.01)
     with pytest.raises(InputError, match=f"no return at all for {month}"):
         api.sort(bounds, rule="point", bins=2)
+
+
+@pytest.mark.parametrize("rate", [0.4, 0.04])
+def test_a_rate_in_percent_or_by_the_year_is_refused(bounds, rate):
+    with pytest.raises(InputError, match=r"`market\.rf` reaches"):
+        api.sort(bounds, market=MARKET.assign(rf=rate))
+
+
+def test_a_rate_that_is_really_high_is_not(bounds):
+    inflated = MARKET.assign(rf=0.04, benchmark=MARKET.benchmark + 0.04)
+    assert api.sort(bounds, market=inflated).series.long_short.notna().all()
+
+
+@pytest.mark.parametrize(
+    ("column", "setting"),
+    [
+        ("nyse", {"breakpoints": "nyse"}),
+        ("market_cap", {"weighting": "value"}),
+        ("price", {"min_price": 1}),
+    ],
+)
+def test_a_column_that_is_empty_in_a_month_is_refused(bounds, column, setting):
+    holed = bounds.assign(
+        **{column: bounds[column].astype(float).mask(bounds.month == bounds.month.max())}
+    )
+    with pytest.raises(InputError, match=f"`bounds.{column}`, which no stock has in"):
+        api.sort(holed, **setting)
+
+
+def test_a_worked_case_of_jkps_sort():
+    """Two countries, each cut in halves on its stocks above micro size, with caps limited to 50."""
+    frame = pd.DataFrame(
+        {
+            "id": list("abcdefgh"),
+            "sorted_within": ["JPN"] * 5 + ["KOR"] * 3,
+            "forecast": [9, 5, 4, 3, 2, -1, -2, -3],
+            "size_group": [1, 4, 2, 1, 0, 3, 1, 2],
+            "market_cap": [5, 900, 20, 4, 1, 45, 3, 25],
+        }
+    ).assign(month="2000-01", cap_limit=50, realized=0.01)
+    settings = {"rule": "point", "bins": 2, "weighting": "capped_value"}
+    held = api.sort(frame, breakpoints="non_micro", **settings).positions.set_index("id")
+    assert held.long_weight[held.long_weight > 0].to_dict() == approx(
+        {"a": 0.05, "b": 0.5, "f": 0.45}
+    )
+    assert held.short_weight[list("cdeh")].tolist() == approx([0.4, 0.08, 0.02, 0.5])
+    assert set(api.sort(frame, min_cap_percentile=20, **settings).positions.id) == set("bcfh")

@@ -99,10 +99,15 @@ def test_each_variant_is_the_study_run_with_that_setting():
 
 
 def test_variants_are_those_that_the_panel_allows():
-    assert list(variants(BARE, Portfolio())) == ["study"]
+    def allowed(panel, **own):
+        return list(variants(replace(BACKTEST, panel=panel), Portfolio(**own)))
+
+    assert allowed(BARE) == ["study"]
     no_nyse = replace(BARE, price=BACKTEST.panel.price, nyse=np.zeros(len(BARE.stock), bool))
-    assert list(variants(no_nyse, Portfolio())) == ["study", "min_price_5"]
-    names = variants(BACKTEST.panel, Portfolio(weighting="value"))
+    assert allowed(no_nyse) == ["study", "min_price_5"]
+    holed = np.where(BARE.month == BACKTEST.month[0], np.nan, no_nyse.price)
+    assert allowed(replace(no_nyse, price=holed)) == ["study"]
+    names = allowed(BACKTEST.panel, weighting="value")
     assert "equal_weights" in names
     assert "value_weights" not in names
 

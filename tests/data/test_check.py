@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from boundsort.data.checks.description import describe
 from boundsort.data.summary import Summary
-from tests.data.builders import french_text, read, save, stock_table
+from tests.data.builders import french_text, read, refusal, save, stock_table
 
 TABLE = """id,date,ret,x,name
 A,199201,0.01,1,a
@@ -44,21 +43,22 @@ def test_survivorship(tmp_path):
     assert not read(tmp_path, table[(table.id > "S03") | (table.date < "1994")])[2].warnings
 
 
-@pytest.mark.parametrize(("timing", "warned"), [("own_month", False), ("next_month", True)])
-def test_returns_that_follow_another_months_market(tmp_path, timing, warned):
+def test_returns_that_follow_another_months_market(tmp_path):
     table = stock_table(months=48)
     market = pd.Series(np.random.default_rng(1).normal(0, 0.05, 48), table.date.unique())
     path = save(tmp_path, market.rename("index").to_csv(), "benchmark.csv")
     table["ret"] += table.date.map(market)
     benchmark = {"path": path, "column": "index"}
-    summary = read(tmp_path, table, {"return_timing": timing}, benchmark=benchmark)[2]
-    assert any("dated a month late" in warning for warning in summary.warnings) == warned
+    read(tmp_path, table, benchmark=benchmark)
+    late = {"return_timing": "next_month"}
+    assert "dated a month late" in refusal(tmp_path, table, late, benchmark=benchmark)
 
 
-@pytest.mark.parametrize(("dated_by", "warned"), [("month_before", False), ("holding_month", True)])
-def test_outside_forecasts_that_know_the_return(tmp_path, dated_by, warned):
+def test_outside_forecasts_that_know_the_return(tmp_path):
     table = stock_table(months=15)
     path = save(tmp_path, table.rename(columns={"ret": "forecast"}), "outside.csv")
-    outside = {"last": {"path": path, "dated_by": dated_by}}
-    summary = read(tmp_path, table, outside_forecasts=outside)[2]
-    assert any("look-ahead" in warning for warning in summary.warnings) == warned
+    outside = {"last": {"path": path, "dated_by": "month_before"}}
+    read(tmp_path, table, outside_forecasts=outside)
+    outside["last"]["dated_by"] = "holding_month"
+    assert "look-ahead" in refusal(tmp_path, table, outside_forecasts=outside)
+    read(tmp_path, table, {"vouch_for": "last"}, outside_forecasts=outside)

@@ -12,8 +12,10 @@ from tests.data import crsp_market as sim
 
 LEGACY = "PERMNO,date,SHRCD,EXCHCD,DLSTCD,DLRET,PRC,RET,SHROUT"
 CIZ = (
-    "permno,mthcaldt,mthret,primaryexch,sharetype,securitytype,securitysubtype,usincflg,issuertype"
+    "permno,mthcaldt,mthret,primaryexch,conditionaltype,tradingstatusflg,sharetype,securitytype,"
+    "securitysubtype,usincflg,issuertype,mthdelflg"
 )
+COMMON = "N,RW,A,NS,EQTY,COM,Y,CORP"
 JANUARY = january(1992)
 
 
@@ -22,8 +24,9 @@ def write(path, *lines):
     return path
 
 
-def crsp(tmp_path, *lines, waive=()):
-    return read_crsp(CrspFile(path=write(tmp_path / "crsp.csv", *lines), waive=list(waive)))
+def crsp(tmp_path, *lines, waive=("delisting_dates",), **settings):
+    file = CrspFile(path=write(tmp_path / "crsp.csv", *lines), waive=list(waive), **settings)
+    return read_crsp(file, Study(results=tmp_path, panel={"layout": "simulated"}))
 
 
 def test_legacy_returns(tmp_path):
@@ -47,21 +50,115 @@ def test_legacy_returns(tmp_path):
     ]
     result = crsp(tmp_path, LEGACY, *lines)
     np.testing.assert_allclose(result.returns["ret"], [case[3] for case in cases])
-    assert "3 performance delistings with no DLRET get -30%" in " ".join(result.notes)
+    assert "3 performance delistings with no known return get -30%" in " ".join(result.notes)
 
 
-def test_a_ciz_return_already_has_its_delisting(tmp_path):
-    row = "10001,1992-01-31,-0.3,N,NS,EQTY,COM,Y,CORP"
-    result = crsp(tmp_path, CIZ + ",dlret,dlstcd", row + ",-0.3,574")
-    assert result.returns["ret"].tolist() == [-0.3]
+def test_ciz_returns(tmp_path):
+    failure = "GDR,VCL,INSC,PRCF"
+    cases = [  # MthRet, MthDelFlg, DelRet, the four codes, the return
+        *[("-0.3", flag, "-0.3", failure, -0.3) for flag in "APV"],
+        ("0.05", "M", "", failure, -0.265),
+        ("", "M", "", failure, -0.3),
+        ("0.05", "G", "-0.5", failure, -0.475),
+        ("0.05", "M", "", "MER,FPAY,UNAV,CASH", 0.05),
+        ("0.05", "M", "", "GDR,VCL,MVCHI,PRCF", 0.05),
+        ("0.05", "N", "-0.5", failure, 0.05),  # an earlier month of a stock that fails later
+    ]
+    lines = [
+        f"{row},1992-01-31,{ret},{COMMON},{flag},{delret},{codes}"
+        for row, (ret, flag, delret, codes, _) in enumerate(cases)
+    ]
+    more = ",delret,delactiontype,delstatustype,delreasontype,delpaymenttype"
+    result = crsp(tmp_path, CIZ + more, *lines)
+    np.testing.assert_allclose(result.returns["ret"], [case[-1] for case in cases])
+    assert result.passes["listed"].tolist() == [False] * 8 + [True]
+
+
+@pytest.mark.parametrize("last_trade", ["DLSTDT", "ALTPRCDT"])
+def test_a_part_month_return_is_no_delisting_return(tmp_path, last_trade):
+    cases = [("560", "19920115", -0.265), ("560", "19920116", 0.05), ("233", "19920115", 0.05)]
+    lines = [
+        f"{n},19920131,11,1,{c},0.05,,,9,{paid},19920115" for n, (c, paid, _) in enumerate(cases)
+    ]
+    result = crsp(tmp_path, f"{LEGACY},DLPDT,{last_trade}", *lines, waive=[])
+    np.testing.assert_allclose(result.returns["ret"], [case[-1] for case in cases])
+
+
+@pytest.mark.parametrize(
+    ("lines", "date"),
+    [
+        (
+            (
+                LEGACY.replace(",DLSTCD,DLRET", ""),
+                "1,19920131,11,1,2,0.1,9",
+                "2,19920228,11,1,2,0.2,9",
+            ),
+            "dlstdt",
+        ),
+        ((CIZ, f"1,1992-01-31,0.1,{COMMON},N", f"2,1992-02-28,0.2,{COMMON},N"), "delistingdt"),
+    ],
+)
+def test_a_delisting_in_a_month_with_no_row_is_not_lost(tmp_path, lines, date):
+    header = f"permno,{date},dlstcd,dlret,delret,delactiontype,delreasontype"
+    rows = ["1,19920203,574,,,GDR,BKPY", "2,19920228,100,,,N/A,NACT", "3,19920203,574,,,GDR,LP"]
+    result = crsp(tmp_path, *lines, delistings=write(tmp_path / "d.csv", header, *rows))
+    assert result.returns.to_numpy().tolist() == [
+        [1, JANUARY, 0.1],
+        [1, JANUARY + 1, -0.3],
+        [2, JANUARY + 1, 0.2],
+    ]
+    assert result.passes["listed"].tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("lines", "words", "waiver"),
+    [
+        ((LEGACY, "1,19920131,11,1,560,0.05,,,9"), "DLPDT, DLSTDT or ALTPRCDT", "delisting_dates"),
+        (
+            (LEGACY.replace("DLSTCD", "x"), "1,19920131,11,1,,,2,0.1,9"),
+            "DLSTCD",
+            "delisting_returns",
+        ),
+        (
+            (CIZ.replace("mthdelflg", "x"), f"1,19920131,0.1,{COMMON},N"),
+            "MTHDELFLG",
+            "delisting_returns",
+        ),
+        ((CIZ, f"1,19920131,0.1,{COMMON},M"), "DELACTIONTYPE", "delisting_returns"),
+        ((CIZ, f"1,19920131,0.1,{COMMON},G"), "DELRET", "delisting_returns"),
+        (
+            (CIZ.replace("trading", ""), f"1,19920131,0.1,{COMMON},N"),
+            "TRADINGSTATUSFLG",
+            "trading_status",
+        ),
+        (
+            (LEGACY, *(f"{n},1992{n + 1:02}28,11,1,,,2,0.1,9" for n in range(12))),
+            "lost delistings: 11 of the 11",
+            "every_delisting",
+        ),
+        (
+            (
+                f"{CIZ},delactiontype,delreasontype",
+                *(f"{n},19920131,0.1,{COMMON},M,," for n in range(10)),
+            ),
+            "10 of the 10 stocks flagged",
+            "every_delisting",
+        ),
+    ],
+)
+def test_a_file_that_cannot_give_the_right_return_is_refused(tmp_path, lines, words, waiver):
+    with pytest.raises(InputError, match=f"{words}.*add {waiver} to"):
+        crsp(tmp_path, *lines, waive=[])
+    assert f"waives {waiver}" in " ".join(crsp(tmp_path, *lines, waive=[waiver]).notes)
 
 
 def test_each_ciz_code_screens(tmp_path):
-    common = ["NS", "EQTY", "COM", "Y", "ACOR"]
-    other = ["AD", "FUND", "ETF", "N", "REIT"]
-    rows = [[*common[:i], other[i], *common[i + 1 :]] for i in range(5)] + [common]
-    lines = [f"{10001 + i},1992-01-31,0.1,Q,{','.join(row)}" for i, row in enumerate(rows)]
-    assert crsp(tmp_path, CIZ, *lines).passes["share_codes"].tolist() == [False] * 5 + [True]
+    common = ["Q", "NW", "A", "NS", "EQTY", "COM", "Y", "ACOR"]
+    other = ["R", "WI", "H", "AD", "FUND", "ETF", "N", "REIT"]
+    rows = [[*common[:i], other[i], *common[i + 1 :]] for i in range(8)] + [common]
+    lines = [f"{10001 + i},1992-01-31,0.1,{','.join(row)},N" for i, row in enumerate(rows)]
+    passes = crsp(tmp_path, CIZ, *lines).passes
+    assert np.all(list(passes.values()), axis=0).tolist() == [False] * 8 + [True]
 
 
 def test_a_negative_price_is_a_midpoint_and_zero_is_none(tmp_path):
@@ -95,7 +192,7 @@ def test_what_is_lacking_must_be_waived_by_name(tmp_path):
     with pytest.raises(InputError, match="DLRET"):
         crsp(tmp_path, *lines, waive=["share_codes"])
     result = crsp(tmp_path, *lines, waive=["share_codes", "delisting_returns"])
-    assert list(result.passes) == ["exchange_codes"]
+    assert list(result.passes) == ["exchange_codes", "listed"]
     assert "waives delisting_returns" in " ".join(result.notes)
 
 
@@ -115,7 +212,10 @@ def gkx_study(tmp_path, waive=(), **panel):
         "DATE,permno,mvel1,bm,agr,RET,prc,SHROUT,mve0,sic2",
         *[f"19920228,{permno},1000,0.5,-0.1,0.9,19,100,1900,28" for permno in (1, 2, 3, 4)],
     )
-    panel = {"path": datashare, "crsp": {"path": stock_file, "waive": list(waive)}} | panel
+    panel = {
+        "path": datashare,
+        "crsp": {"path": stock_file, "waive": [*waive, "delisting_dates"]},
+    } | panel
     return Study(results=tmp_path, panel={"layout": "gkx"} | panel)
 
 
@@ -160,12 +260,55 @@ def test_faults_in_both_files_are_named_together(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("write_panel", "column"), [(sim.gkx_panel, "agr"), (sim.osap_panel, "AssetGrowth")]
+    ("write_panel", "column", "sign"),
+    [
+        (sim.gkx_panel, "agr", -1),
+        (sim.osap_panel, "AssetGrowth", -1),
+        (sim.osap_panel, "AssetGrowth", 1),
+    ],
 )
-def test_investment_gets_its_sign_back_in_the_regression(tmp_path, write_panel, column):
-    settings = write_panel(sim.simulate(), tmp_path)
+@pytest.mark.parametrize("spread", [0.1, 0.6])
+def test_investment_is_asset_growth_whatever_its_published_sign(
+    tmp_path, write_panel, column, sign, spread
+):
+    market = sim.simulate()
+    market["mom12m"] = sign * np.expm1(0.08 + spread * market["mom12m"])
+    settings = write_panel(market, tmp_path) | {"features": "all"}
     settings["path"].write_text(settings["path"].read_text().replace("mom12m", column))
     panel, _, _ = read_study_data(sim.study_of(settings, tmp_path))
     feature = dict(zip(panel.feature_names, panel.features.T, strict=True))
-    np.testing.assert_allclose(panel.regressors["inv"], -feature[column], atol=1e-6)
+    np.testing.assert_allclose(panel.regressors["inv"], sign * feature[column], atol=1e-6)
     np.testing.assert_allclose(panel.regressors["beme"], feature["bm"], atol=1e-6)
+
+
+def osap_source(tmp_path, columns="BM,High52,AnnouncementReturn", stock_file=LEGACY, **panel):
+    panel |= {
+        "path": write(tmp_path / "osap.csv", f"permno,yyyymm,{columns}", "1,199201,0.1,0.2,0.3"),
+        "crsp": write(tmp_path / "crsp.csv", stock_file, "1,19920131,11,1,,,-10,0.02,3000"),
+    }
+    return osap.read(Study(results=tmp_path, panel={"layout": "osap"} | panel))
+
+
+def test_osap_gets_the_three_predictors_that_it_leaves_to_crsp(tmp_path):
+    made = osap_source(tmp_path).characteristics
+    assert [made[name].item() for name in ("Size", "Price", "STreversal")] == pytest.approx(
+        [-np.log(30), -np.log(10), -0.02]
+    )
+    assert osap_source(tmp_path, "BM,size,x").characteristics["size"].tolist() == [0.2]
+    with pytest.raises(InputError, match=r"list Size under panel\.exclude"):
+        osap_source(tmp_path, stock_file=LEGACY.replace("SHROUT", "x"))
+
+
+def test_osaps_predictors_with_look_ahead_are_left_out_unless_asked_for(tmp_path):
+    source = osap_source(tmp_path)
+    assert source.features == ["BM", "Size", "Price", "STreversal"]
+    assert "look-ahead" in source.ignored["AnnouncementReturn"]
+    assert osap_source(tmp_path, vouch_for="high52").features[:3] == ["BM", "High52", "Size"]
+    assert osap_source(tmp_path, features="high52").features == ["High52"]
+
+
+@pytest.mark.parametrize("kept", ["exchcd in (1, 2, 3)", "prc > 0", "dlstcd != dlstcd"])
+def test_an_export_that_cuts_last_rows_is_refused(tmp_path, kept):
+    settings = sim.gkx_panel(sim.simulate().query(kept), tmp_path)
+    with pytest.raises(InputError, match="seems to have lost delistings"):
+        read_study_data(sim.study_of(settings, tmp_path))

@@ -44,14 +44,14 @@ def test_the_volume_of_ticker_x_is_not_row_numbers(tmp_path):
     CLOSE.to_csv(tmp_path / "close.csv")
     VOLUME.to_csv(tmp_path / "volume.csv")
     files = {"path": tmp_path / "close.csv", "volume": tmp_path / "volume.csv"}
-    prices, _ = read_prices(PricesPanel(layout="prices", **files))
+    prices = read_prices(PricesPanel(layout="prices", **files)).rows
     np.testing.assert_array_equal(prices.dollars[prices.id == "X"], 10.5 * VOLUME.X)
 
 
 @pytest.mark.parametrize(
     "frame",
     [
-        pd.concat({"Close": CLOSE, "Volume": VOLUME}, axis=1),
+        pd.concat([CLOSE.add_prefix("Close_"), VOLUME.add_prefix("Volume_")], axis=1),
         pd.DataFrame({"Close/Last": CLOSE.X, "Open": CLOSE.X, "High": CLOSE.X}),
     ],
 )

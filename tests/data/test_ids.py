@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from boundsort.data.ids import locate
-from tests.data.builders import read, stock_table
+from tests.data.builders import assert_same_panel, read, refusal, stock_table
 
 
 def with_ids(ids):
@@ -43,3 +44,24 @@ def test_rows_are_found_across_types():
 def test_ids_that_differ_only_in_zeros_stay_apart():
     ids, months = np.array(["01", "1"], object), np.array([0, 0])
     assert locate(ids, months, ids[::-1], months).tolist() == [1, 0]
+
+
+def test_ids_that_gain_a_decimal_point_midway_are_the_same_stocks(tmp_path):
+    table = stock_table(stocks=20).assign(id=lambda t: t.id.str.replace("S", "100"))
+    clean = read(tmp_path, table)[0]
+    table.loc[(table.index > 80) & (table.index % 2 == 0), "id"] += ".0"
+    assert_same_panel(read(tmp_path, table)[0], clean)
+
+
+@pytest.mark.parametrize(("usual", "other"), [("S03", "s03"), ("001690", "1690")])
+def test_two_spellings_of_one_stock_are_shown(tmp_path, usual, other):
+    table = stock_table().replace({"S03": usual})
+    table.loc[27, "id"] = other
+    assert f"'{usual}' and '{other}'" in refusal(tmp_path, table)
+    assert len(read(tmp_path, table, {"exact_ids": True})[0].ids) == 13
+    joined = pd.concat(
+        [stock_table()[:48].replace({"S03": usual}), stock_table()[36:].replace({"S03": other})]
+    )
+    assert f"'{usual}' and '{other}'" in refusal(tmp_path, joined)
+    # Two that trade side by side are two.
+    assert len(read(tmp_path, stock_table().replace({"S03": usual, "S04": other}))[0].ids) == 12

@@ -63,7 +63,7 @@ def test_sections_of_a_zipped_file(tmp_path):
         (TEXT.replace("199203", "March"), "ff3", "line 7 has 'March' for its date"),
         (TEXT[: TEXT.index("1.70") + 3], "ff3", "line 7 has 2 cells, and its header has 5"),
         (re.sub(r"1992(\d\d)", r"199201\1", TEXT), "ff3", "Give monthly data"),
-        (re.sub(r"(\d)\.(\d\d)", r"0.0\1\2", TEXT), "ff3", "return_unit: decimal"),
+        (re.sub(r"(1|2)\.(\d\d)", r"0.0\1\2", TEXT), "ff3", "risk-free rate in .* in percent"),
         (french_text(five=True), "ff3", "five-factor file"),
         (TEXT, "ff5", "needs the monthly columns"),
         ("<html>Not found</html>", "ff3", "no header with dated rows"),
@@ -93,23 +93,24 @@ def test_without_factors_the_rate_is_zero_and_the_benchmark_is_the_mean(tmp_path
     np.testing.assert_allclose(market.benchmark, table.groupby("date").ret.mean()[1:])
 
 
-def test_factors_that_end_early_end_the_returns_but_not_the_panel(tmp_path):
+def test_the_last_rate_stands_in_for_a_year_and_then_the_returns_end(tmp_path):
     factors = {"ff3": save(tmp_path, french_text(months=5), "ff3.csv")}
-    panel, _, summary = read(tmp_path, stock_table(), factors=factors)
-    assert (summary.last_return_month, summary.last_month) == (JANUARY + 4, JANUARY + 8)
-    assert np.array_equal(np.isnan(panel.realized), panel.month > JANUARY + 4)
-    assert summary.spans["rf"] == (JANUARY, JANUARY + 4)
-    assert (
-        "risk-free rate ends in 1992-05, and the panel's returns in 1992-08"
-        in summary.early_ends[0][1]
-    )
+    table = stock_table(months=20)
+    panel, market, summary = read(tmp_path, table, factors=factors)
+    assert (summary.last_return_month, summary.last_month) == (JANUARY + 16, JANUARY + 20)
+    np.testing.assert_allclose(panel.realized[: 12 * 16], table.ret[12 : 12 * 17] - 0.003)
+    assert np.isnan(panel.realized[12 * 16 :]).all()
+    assert market.benchmark.index[-1] == market.ff3.index[-1] == JANUARY + 4
+    stand_in, end, *_ = (text for _, text in summary.early_ends)
+    assert "ends in 1992-05. That month's 0.30% stands in for 1992-06 to 1993-05" in stand_in
+    assert "ends in 1993-05, and the panel's returns in 1993-08" in end
     save(tmp_path, french_text(start="2001-01"), "ff3.csv")
     assert "covers none" in refusal(tmp_path, stock_table(), factors=factors)
 
 
 def benchmark(folder, text, **settings):
     path = save(folder, text)
-    return read_benchmark(path, Benchmark(path=path, **settings)).to_dict()
+    return read_benchmark(path, Benchmark(path=path, **settings))[0].to_dict()
 
 
 def test_the_benchmark(tmp_path):
@@ -160,4 +161,86 @@ def test_published_files(real_data):
         np.testing.assert_allclose(index, daily.resample("ME").last())
     path = real_data / "macro/PredictorData2024.csv"
     expected = pd.read_csv(path).CRSP_SPvw.dropna()
-    np.testing.assert_allclose(read_benchmark(path, Benchmark(path=path)), expected)
+    np.testing.assert_allclose(read_benchmark(path, Benchmark(path=path))[0], expected)
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "parquet", "feather", "dta", "csv"])
+@pytest.mark.parametrize("names", ["french", "tidy"])
+def test_factors_in_any_type_of_file(tmp_path, kind, names):
+    expected = read_factors(save(tmp_path, french_text(five=True)), "ff5")
+    frame = (100 * expected).round(2).astype("float32" if kind == "dta" else float)
+    frame.insert(0, "date", pd.date_range("1992-01-01", periods=12, freq="MS"))
+    if names == "tidy":
+        frame = frame[["date"]].join(expected)
+        frame.columns = ["date", "mkt_excess", "smb", "hml", "rmw", "cma", "risk_free"]
+    frame, path = frame.reset_index(drop=True), tmp_path / f"factors.{kind}"
+    if kind == "dta":
+        frame.rename(columns={"Mkt-RF": "mktrf"}).to_stata(path, convert_dates={"date": "tm"})
+    else:
+        getattr(frame, {"xlsx": "to_excel"}.get(kind, f"to_{kind}"))(path)
+    pd.testing.assert_frame_equal(read_factors(path, "ff5"), expected, rtol=1e-12)
+
+
+def test_frenchs_file_saved_as_a_workbook(tmp_path):
+    cells = pd.DataFrame([[*line.split(","), *[""] * 5][:5] for line in LINES])
+    cells = cells.apply(pd.to_numeric, errors="coerce").astype(object).fillna(cells)
+    cells.to_excel(tmp_path / "factors.xlsx", header=False, index=False)
+    expected = read_factors(save(tmp_path, TEXT), "ff3")
+    pd.testing.assert_frame_equal(read_factors(tmp_path / "factors.xlsx", "ff3"), expected)
+    with pytest.raises(InputError, match="return_unit: percent"):
+        read_factors(tmp_path / "factors.xlsx", "ff3", "decimal")
+
+
+@pytest.mark.parametrize(
+    ("header", "settings", "rate"),
+    [
+        ("date,a,b,ret", {"column": "ret"}, 0),
+        ("date,a,b,ret", {"column": "ret", "return_kind": "excess"}, 0.003),
+        ("date,location,weighting,ret", {"column": "ret"}, 0.003),
+        ("date,location,weighting,ret", {"column": "ret", "return_kind": "total"}, 0),
+        ("date,a,b,EM_exChina", {"column": "EM_exChina"}, 0),
+        ("date,a,b,mkt_vw_exc", {"column": "mkt_vw_exc"}, 0.003),
+    ],
+)
+def test_an_excess_benchmark_gets_the_rate_back(tmp_path, header, settings, rate):
+    path = save(tmp_path, f"{header}\n199202,usa,vw,0.01\n199203,usa,vw,0.02\n", "market.csv")
+    own = {"benchmark": {"path": path, **settings}}
+    factors = {"ff3": save(tmp_path, TEXT, "ff3.csv")}
+    market = read(tmp_path, stock_table(), factors=factors, **own)[1]
+    np.testing.assert_allclose(market.benchmark, [0.01 + rate, 0.02 + rate])
+    other_kind = {"return_kind": "total" if rate else "excess"}
+    assert "no risk-free rate to match" in refusal(tmp_path, stock_table(), other_kind, **own)
+
+
+def test_a_regions_factors_are_found_by_name(tmp_path):
+    (tmp_path / "results/downloads").mkdir(parents=True)
+    for count in (3, 5):
+        name = tmp_path / f"results/downloads/Japan_{count}_Factors_CSV.zip"
+        with zipfile.ZipFile(name, "w") as archive:
+            archive.writestr("Japan.csv", french_text(five=count == 5))
+    _, market, summary = read(tmp_path, stock_table(), factors={"download": "Japan"})
+    assert market.benchmark_name == "the Fama-French market for Japan"
+    assert summary.downloads == ["Japan_3_Factors_CSV.zip", "Japan_5_Factors_CSV.zip"]
+
+
+def test_published_regional_files(real_data):
+    for name, model in (("Developed_3", "ff3"), ("Europe_5", "ff5"), ("Japan_5", "ff5")):
+        factors = read_factors(real_data / f"factors/regions/{name}_Factors.csv", model)
+        assert factors.index[0] == JANUARY - 18
+    assert factors.iloc[1].tolist() == pytest.approx(
+        [-0.1188, -0.0497, 0.0033, 0.0171, -0.0096, 0.0066]
+    )
+
+
+def test_copies_of_the_factors_with_more_columns(tmp_path):
+    expected = read_factors(save(tmp_path, TEXT), "ff3")
+    frame = expected.set_axis(["mktrf", "smb", "hml", "rf"], axis=1).assign(smb5=0.1, year=1992)
+    frame = frame.assign(month=range(1, 13), dateff=pd.date_range("1992", periods=12, freq="BME"))
+    for name in ("wrds.csv", "wrds.parquet"):
+        pd.testing.assert_frame_equal(read_factors(save(tmp_path, frame, name), "ff3"), expected)
+    with pytest.raises(InputError, match="two columns for RF"):
+        read_factors(save(tmp_path, frame.assign(risk_free=0.003)), "ff3")
+    annual = save(tmp_path, frame.assign(rf=0.048))
+    with pytest.raises(InputError, match="or to be annual"):
+        read_factors(annual, "ff3")
+    assert read_factors(annual, "ff3", "decimal")["RF"].eq(0.048).all()

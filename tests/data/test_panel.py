@@ -95,9 +95,9 @@ def test_a_market_cap_is_a_feature_only_if_listed_and_a_regressor_either_way(tmp
 def test_every_column_left_out_has_its_reason(tmp_path, table):
     table = table.assign(name="Firm " + table.id, blank=np.nan, endless=np.inf, flag=table.ret > 9)
     panel, _, summary = read(tmp_path, table.to_csv(), {"exclude": "Size"})
-    assert panel.feature_names == ["flag", "value"]
-    reasons = {"blank": "no values", "endless": "no values", "name": "text, such as 'Firm S00'"}
-    reasons |= {"size": "exclude", "Unnamed: 0": "row numbers"}
+    assert panel.feature_names == ["blank", "endless", "flag", "value"]
+    assert summary.missing_by_feature["blank"] == summary.missing_by_feature["endless"] == 1
+    reasons = {"name": "text, such as 'Firm S00'", "size": "exclude", "Unnamed: 0": "row numbers"}
     assert list(summary.ignored) == list(reasons)
     assert all(reason in summary.ignored[name] for name, reason in reasons.items())
 
@@ -152,7 +152,8 @@ def test_only_an_excess_return_may_lie_below_minus_one(tmp_path, table):
 @pytest.mark.parametrize(("slope", "leaks"), [(0.3, True), (-0.3, True), (0.15, False)])
 def test_a_leak_is_an_error_unless_vouched_for(tmp_path, slope, leaks):
     table = stock_table(stocks=100, months=30)
-    table["Hint"] = table.value + slope * table.groupby("id").ret.shift(-1) / 0.1
+    table["Hint"] = np.random.default_rng(1).normal(size=len(table))
+    table["Hint"] += slope * table.groupby("id").ret.shift(-1) / 0.1
     if leaks:
         assert "'Hint' looks like a look-ahead leak" in refusal(tmp_path, table)
     assert "Hint" in read(tmp_path, table, {"vouch_for": ["hint"] * leaks})[0].feature_names
@@ -182,7 +183,6 @@ def test_unknown_columns_suggest_the_nearest(tmp_path, table):
     message = refusal(tmp_path, table, {"features": ["valeu"]}, rank_changes={"size": "sise"})
     assert "Did you mean 'value'?" in message
     assert "Did you mean 'size'?" in message
-    assert "Did you mean 'value'?" in refusal(tmp_path, table, {"vouch_for": "valeu"})
     assert "no features" in refusal(tmp_path, table, {"exclude": ["value", "size"]})
 
 
@@ -193,3 +193,68 @@ def test_all_causes_are_named_at_once(tmp_path, table):
     message = refusal(tmp_path, table, factors=factors)
     for cause in ["'big'", "percent", "more than one row", "no stocks", "leak", "for 1992-03"]:
         assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("code", "unit", "cases"),
+    [
+        (999, 1, 1),
+        (999, 1, 15),
+        (99.99, 1, 5),
+        (1e6, 1, 5),
+        (999, 100, 15),
+        (-66, 100, 15),
+        (-99.99, 100, 9),
+    ],
+)
+def test_a_code_among_the_returns_is_refused(tmp_path, code, unit, cases):
+    table, panel = stock_table(100, 30), {"return_unit": "percent" if unit == 100 else "decimal"}
+    table["ret"] *= unit
+    table.loc[200 : 199 + cases, "ret"] = code
+    table = table.astype({"ret": "float32"})
+    assert f"List {code:.12g} under `panel.missing`" in refusal(tmp_path, table, panel, "p.parquet")
+    assert np.isnan(read(tmp_path, table, panel | {"missing": code})[0].realized[100])
+    real = read(tmp_path, table, panel | {"not_missing": code})[0].realized[100]
+    assert real == pytest.approx(code / unit)
+
+
+def test_real_extremes_stay(tmp_path):
+    table = stock_table(100, 30)
+    extremes = [
+        9,
+        9,
+        9,
+        11,
+        11,
+        12.5,
+        24,
+        99,
+        161.3,
+        *[3] * 20,
+        *[-1] * 20,
+        *[-0.3] * 20,
+        *[-0.55] * 9,
+    ]
+    table.loc[100 : 99 + len(extremes), "ret"] = extremes
+    table["percentile"] = np.arange(len(table)) * 7 % 99 + 1
+    assert read(tmp_path, table)[0].realized[: len(extremes)].tolist() == extremes
+
+
+@pytest.mark.parametrize("code", [-999, -99.99, 99])
+def test_a_code_in_a_feature_is_refused(tmp_path, table, code):
+    table.loc[[20, 30], "value"] = code
+    assert f"{code} stands far from the other values of value" in refusal(tmp_path, table)
+    assert read(tmp_path, table, {"missing": code})[2].missing_by_feature["value"] > 0
+
+
+@pytest.mark.parametrize("code", [999, 99, 9.99])
+def test_a_code_from_which_the_rate_was_subtracted(tmp_path, code):
+    table = stock_table(100, 30)
+    table.loc[200:214, "ret"] = code - np.linspace(0.001, 0.005, 15)
+    assert "(cases in all: 15). Those are all nearly" in refusal(tmp_path, table)
+    read(tmp_path, table, {"not_missing": code})
+
+
+def test_several_codes_in_one_feature(tmp_path, table):
+    table.loc[[20, 30, 40], "value"] = -99, -88, -77
+    assert refusal(tmp_path, table).count("looks like a code") == 3

@@ -37,5 +37,16 @@ def test_the_correlation_is_spearmans_and_is_not_diluted_by_missing_values():
     sparse = np.where(rng.random(2000) < 0.1, returns, np.nan)
     ranked = rank_by_month([noisy, sparse], np.arange(2000), month, returns)
     monthly = pd.DataFrame({"x": noisy, "y": returns}).groupby(month).corr("spearman")
-    assert ranked.correlation[0] == pytest.approx(monthly.xs("x", level=1).y.mean(), abs=1e-5)
-    assert ranked.correlation[1] > 0.95
+    assert ranked.correlation[:, 0] == pytest.approx(
+        monthly.xs("x", level=1).y.to_numpy(), abs=1e-5
+    )
+    assert ranked.correlation[:, 1].mean() > 0.95
+
+
+def test_each_country_is_ranked_by_itself():
+    rng = np.random.default_rng(0)
+    month, country, x = np.arange(3).repeat(40), rng.integers(3, size=120), rng.normal(size=120)
+    groups = pd.Series(x).groupby([month, country])
+    expected = 2 * (groups.rank() - 1) / (groups.transform("count") - 1) - 1
+    ranked = rank_by_month([x], np.arange(120), month, x, country)
+    np.testing.assert_allclose(ranked.values[:, 0], expected, atol=1e-6)

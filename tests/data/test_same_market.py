@@ -1,6 +1,6 @@
 """One market in every convention gives one panel: the proof that each layout's timing is right."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,29 @@ from boundsort.study.settings import Portfolio
 from tests.analyses.builders import sort_at
 from tests.data import crsp_market as sim
 
+pytestmark = pytest.mark.xdist_group("wrds")
+
+
+def jkp_from_wrds(market, folder):
+    panel = sim.jkp_panel(market, folder)
+    del panel["path"]
+    return panel | {"download": "wrds", "countries": "USA"}
+
+
+def gkx_from_wrds(market, folder):
+    return sim.gkx_panel(market, folder) | {"crsp": {"download": "wrds"}}
+
+
 WRITERS = {
     "table": sim.table_panel,
     "jkp": sim.jkp_panel,
     "gkx-legacy": sim.gkx_panel,
     "gkx-ciz": partial(sim.gkx_panel, write_crsp=sim.write_ciz),
+    "gkx-ciz-apart": partial(sim.gkx_panel, write_crsp=sim.write_ciz_apart),
     "osap-legacy": sim.osap_panel,
     "osap-ciz": partial(sim.osap_panel, write_crsp=sim.write_ciz),
+    "jkp-wrds": jkp_from_wrds,
+    "gkx-wrds": gkx_from_wrds,
 }
 
 
@@ -29,19 +45,28 @@ def market():
 
 
 @pytest.fixture(scope="module")
-def read(market, tmp_path_factory):
+def read(market, tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("market")
-    return {
-        name: read_study_data(sim.study_of(write(market, folder), folder, industry_dummies=True))
-        for name, write in WRITERS.items()
-    }
+
+    @cache
+    def through(name):
+        with pytest.MonkeyPatch.context() as patch:
+            if "wrds" in name:
+                request.getfixturevalue("database").log_in(patch)
+            study = sim.study_of(WRITERS[name](market, folder), folder, industry_dummies=True)
+            return read_study_data(study)
+
+    return through
 
 
 def test_the_market_has_the_hard_cases(market):
     following = market.groupby("permno").shift(-1)
     held = market["listed"]
-    for code in (233, 552, 574):
-        assert (held & (following["dlstcd"] == code) & (following["exchcd"] == 0)).any()
+    for fate in sim.FATES:
+        assert (held & (following["fate"] == fate) & (following["exchcd"] == 0)).any()
+        assert (held & (following["fate"] == fate) & following["exchcd"].isin([1, 2, 3])).any()
+    assert (held & (following["exchcd"] == sim.HALTED)).any()
+    assert (held & (following["earned"] == sim.OUTLIER)).any()
     assert (held & (following["shrcd"] == 31)).any()
     assert (held & (market["exchcd"] == 1) & (following["exchcd"] == 3)).any()
     assert (held & following["month"].notna() & following["earned"].isna()).any()
@@ -49,7 +74,7 @@ def test_the_market_has_the_hard_cases(market):
 
 @pytest.mark.parametrize("layout", WRITERS)
 def test_the_panel_is_the_simulated_truth(market, read, layout):
-    panel = read[layout][0]
+    panel = read(layout)[0]
     truth = market[market["listed"]].assign(text=market["permno"].astype(str))
     truth = truth.sort_values(["month", "text"])
     by_month = truth.groupby("month")[sim.FEATURES]
@@ -84,8 +109,8 @@ def portfolio(panel, market, settings):
     ids=["equal", "value"],
 )
 def test_the_portfolios_are_the_same(read, layout, settings):
-    positions, series = portfolio(*read[layout][:2], settings)
-    table_positions, table_series = portfolio(*read["table"][:2], settings)
+    positions, series = portfolio(*read(layout)[:2], settings)
+    table_positions, table_series = portfolio(*read("table")[:2], settings)
     assert (table_series["long_short"] != 0).sum() == 35
     pd.testing.assert_frame_equal(positions, table_positions, rtol=1e-9)
     pd.testing.assert_frame_equal(series, table_series, rtol=1e-9, atol=1e-12)

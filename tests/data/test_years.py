@@ -26,12 +26,16 @@ def test_rows_from_february_lose_a_year(tmp_path):
         years(tmp_path, table, first_test_year=1994)
 
 
-def test_factors_may_end_in_a_test_year_but_not_in_a_window(tmp_path):
-    table, factors = stock_table(months=48), french_text(months=46)
-    chosen, (*early_ends, why) = years(tmp_path, table, factors)
+def test_factors_that_end_in_november_do_not_hold_back_january(tmp_path):
+    chosen, (stand_in, *_) = years(tmp_path, stock_table(months=48), french_text(months=47))
+    assert chosen == [1994, 1995, 1996]
+    assert "stands in for 1995-12" in stand_in
+
+
+def test_a_rate_that_has_long_ended_serves_no_window(tmp_path):
+    table, factors = stock_table(months=48), french_text(months=34)
+    chosen, (*_, why) = years(tmp_path, table, factors)
     assert chosen == [1994, 1995]
-    assert "risk-free rate ends in 1995-10" in early_ends[0]
-    assert years(tmp_path, table, factors, last_test_year=1994) == ([1994], [])
     assert "lacks 1995-11 to 1995-12" in why
     with pytest.raises(InputError, match="lacks 1995-11 to 1995-12"):
         years(tmp_path, table, factors, last_test_year=1996)

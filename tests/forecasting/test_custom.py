@@ -94,3 +94,23 @@ def test_the_examples_in_the_docs_run(folder):
     for name, model in settings["custom_models"].items():
         check_custom(name, CustomModel(**model))
         assert not fit(make_panel(), name, **settings).record["constant"]
+
+
+class PicksByPosition:
+    def fit(self, x, y):
+        pass
+
+    def predict(self, x):
+        return x[:, 2] + x[:, 5 * 2 + 3]
+
+
+def test_columns_keep_their_places_when_one_is_blank_in_training():
+    panel = make_panel(macro=2, industries=3)
+    panel.features[panel.month < january(YEAR), 0] = 0
+    panel.macro[:60, 0] = 1
+    result = fit(
+        panel, "mine", custom_models={"mine": {"estimator": f"{__name__}.PicksByPosition"}}
+    )
+    series, x = panel.macro[:, 1], panel.features[result.rows]
+    multiplier = ((series - series[:48].mean()) / series[:48].std())[60:].repeat(40)
+    assert_allclose(result.prediction, x[:, 2] + x[:, 3] * multiplier, atol=1e-5)

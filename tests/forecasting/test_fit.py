@@ -54,6 +54,8 @@ def test_nothing_dated_from_january_on_changes_a_bit(model, fold):
     scrambled.industry[:] = np.where(later, other.industry, panel.industry + 1)
     new_column = np.insert(scrambled.features, 2, later * other.features[:, 0], axis=1)
     scrambled = replace(scrambled, features=new_column)
+    if model == "extra":  # a custom model gets every column of the file, blank or not
+        panel = replace(panel, features=np.insert(panel.features, 2, 0, axis=1))
     deleted = replace(keep_rows(panel, ~later), macro=panel.macro[:-11])
     deleted.realized[-37:] = np.nan
 
@@ -128,7 +130,7 @@ def test_industries_alone_can_carry_a_fit(model):
     panel.features[:] = 0
     panel.realized[:] += 0.1 * panel.industry
     result = fit(panel, model, **SMALL)
-    assert result.record["features"] == 2
+    assert result.record["features"] == (12 if model == "extra" else 2)
     assert len(set(result.prediction)) == 2
 
 

@@ -85,3 +85,24 @@ def test_many_draws_at_once_equal_one_at_a_time(seed):
         )
 
     np.testing.assert_array_equal(gross(widths), [gross(width) for width in widths])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_countries_are_each_sorted_as_if_alone(seed):
+    backtest = make_backtest(make_panel(stocks=60, years=7, seed=seed))
+    backtest = replace(backtest, forecast=backtest.forecast.round(2))
+    settings = Portfolio(bins=3, breakpoints=["all", "nyse"][seed % 2])
+    country, alone = backtest.panel.stock % 7 // 3, []
+    for code in range(3):
+        own = country[backtest.rows] == code
+        part = replace(backtest, rows=backtest.rows[own], forecast=backtest.forecast[own])
+        held = run_sort(part, settings, sort_at(None))[0]
+        for leg in ("long_weight", "short_weight"):
+            held[leg] = held[leg] > 0
+        alone.append(held)
+    pooled = replace(backtest, panel=replace(backtest.panel, country=country))
+    positions = run_sort(pooled, settings, sort_at(None))[0]
+    weights = positions.groupby("month")[["long_weight", "short_weight"]].sum()
+    np.testing.assert_allclose(weights, 1)
+    positions[list(weights)] = positions[list(weights)] > 0
+    assert_same(positions, pd.concat(alone).sort_values(["month", "stock"], ignore_index=True))

@@ -51,7 +51,8 @@ def test_the_page_ends_with_the_data_check_and_what_reproduces_it(blank_png):
 
 def like_the_paper(layout="gkx", stocks=5000, years=range(1992, 2017)):
     context = study_named("one_model")
-    panel = next(block.model for block in sections() if block.layout == layout).model_construct()
+    panel = next(block.model for block in sections() if block.layout == layout)
+    panel = panel.model_construct(layout=layout)
     context = replace(context, study=context.study.model_copy(update={"panel": panel}))
     summary = context.summary.model_copy(update={"layout": layout, "stocks": stocks})
     performance = context.table("performance").assign(model="nn1", annual_return=0.1, sharpe=0.5)

@@ -164,7 +164,8 @@ def test_without_factors_there_are_no_alphas():
 
 def test_each_table_reads_only_its_own_rows_and_says_if_they_are_simulated(any_study):
     for name in shown(catalog.TABLES, any_study):
-        alone = replace(any_study, table={name: any_study.table(name)}.__getitem__, series=None)
+        own = {each: any_study.table(each) for each in (name, "leg_sizes")}
+        alone = replace(any_study, table=own.__getitem__, series=None)
         text = tables.latex_text(catalog.TABLES[name], alone)
         assert ("(simulated data)" in text) == any_study.study.simulated
         assert not re.search(r"\b(nan|inf|None)\b(?!\\\\)", text), name

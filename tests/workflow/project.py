@@ -126,8 +126,7 @@ class Project:
         return subprocess.Popen(
             command + (["--cores", str(cores)] if cores else []),
             cwd=self.folder,
-            # Nothing listens there: a download that a test did not mean cannot leave the machine.
-            env=os.environ | {"BOUNDSORT_MIRROR": "http://127.0.0.1:9"} | (env or {}),
+            env=os.environ | (env or {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

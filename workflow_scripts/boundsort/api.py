@@ -18,13 +18,14 @@ from boundsort.analyses.tools.series import STRATEGIES
 from boundsort.bounds import forward
 from boundsort.bounds.pools import make_pools
 from boundsort.bounds.widths import pool_half_widths
+from boundsort.data.checks.refusals import impossible_rate
 from boundsort.data.panel import Market, Panel
 from boundsort.errors import InputError
 from boundsort.months import month_ends, month_name, name_months
 from boundsort.portfolios import returns
 from boundsort.portfolios.legs import form_legs
 from boundsort.portfolios.sorts import RULES, Stocks
-from boundsort.portfolios.universe import make_universe
+from boundsort.portfolios.universe import make_universe, months_without
 from boundsort.results import Results, load
 from boundsort.study.base import Count, Whole
 from boundsort.study.settings import Bootstrap, Level, Portfolio
@@ -103,8 +104,9 @@ def sort(
     )
     percentiles = settings.weighting == "capped_value" or settings.min_cap_percentile is not None
     optional = list(dict.fromkeys(settings.needs.values()))
-    if percentiles and "nyse" in getattr(bounds, "columns", []) and "nyse" not in optional:
-        optional.append("nyse")
+    if percentiles or settings.breakpoints == "non_micro":
+        given = set(getattr(bounds, "columns", [])).difference(optional)
+        optional += [name for name in ("nyse", "size_group", "cap_limit") if name in given]
     complete = ["forecast", "half_width"] if way.reads_widths else ["forecast"]
     table, ids, stock, month = frames.stock_months(
         bounds, "bounds", complete, ["realized", *optional]
@@ -120,9 +122,18 @@ def sort(
             raise InputError("`bounds.nyse` must be True or False, not an exchange code.")
         columns["nyse"] = columns["nyse"] == 1
 
+    if frames.WITHIN in table:
+        columns["country"] = frames.countries(table, "bounds")
     realized, no_features = table["realized"].to_numpy(), np.empty((len(table), 0))
     panel = Panel(ids, stock, month, realized, no_features, [], **columns)
-    universe = make_universe(panel, np.arange(len(table)), settings, range(month[0], month[-1] + 1))
+    rows, months = np.arange(len(table)), range(month[0], month[-1] + 1)
+    for key, column in settings.needs.items():
+        if empty := months_without(panel, rows, column, months):
+            raise InputError(
+                f"`{key}` needs `bounds.{column}`, which no stock has in {name_months(empty)}. "
+                "Fill it in, or drop those months."
+            )
+    universe = make_universe(panel, rows, settings, months)
     forecast = table["forecast"].to_numpy()[universe.kept]
     legs = form_legs(universe, way, Stocks(forecast, width[universe.kept]))
 
@@ -190,6 +201,9 @@ def _market(frame: pd.DataFrame | None, panel: Panel, evaluated: np.ndarray) -> 
         return Market(pd.Series(0.0, mean.index), mean, "the cross-section's mean")
     table = frames.monthly(frame, "market", ["rf", "benchmark"])
     frames.refuse_percent(table["benchmark"], "market.benchmark")
+    earned = table["benchmark"].mean() if table["benchmark"].count() else np.inf
+    if causes := list(impossible_rate(table["rf"], "`market.rf`", earned)):
+        raise InputError(*causes)
     uncovered = np.setdiff1d(evaluated, table["rf"].dropna().index)
     if len(uncovered):
         raise InputError(f"`market` has no rf for {name_months(uncovered)}, which have returns.")

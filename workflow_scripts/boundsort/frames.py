@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
+from boundsort.data.checks.refusals import FEW_RETURNS, TOO_LARGE, typical_size
 from boundsort.data.files.dates import parse_days
 from boundsort.errors import InputError
 from boundsort.months import month_name, name_months
 
 # An excess return can fall a little below -100%, but only one in percent falls this far.
 LOWEST_RETURN = -1.5
+WITHIN = "sorted_within"  # the column of countries, in a study of several
 
 
 def stock_months(
@@ -63,10 +65,13 @@ def refuse_holes(month: np.ndarray, name: str) -> None:
 
 
 def refuse_percent(returns: pd.Series, name: str) -> None:
-    if returns.min() < LOWEST_RETURN:
+    too_large = (
+        returns.count() >= FEW_RETURNS and typical_size(returns.to_numpy()[:100_000]) > TOO_LARGE
+    )
+    if returns.min() < LOWEST_RETURN or too_large:
         raise InputError(
-            f"`{name}` falls to {returns.min():g}, so it seems to be in percent. "
-            "Give returns and forecasts as decimals: 5% is 0.05."
+            f"`{name}` runs from {returns.min():g} to {returns.max():g}, so it seems to be in "
+            "percent. Give returns and forecasts as decimals: 5% is 0.05."
         )
 
 
@@ -96,6 +101,14 @@ def characteristics(frame: pd.DataFrame, name: str, needed: Sequence[str]) -> li
             raise InputError(f"`{name}.{column}` holds '{wrong.iloc[0]}', which is no number.")
         columns.append(values)
     return columns
+
+
+def countries(frame: pd.DataFrame, name: str) -> np.ndarray:
+    require(frame, name, [WITHIN])
+    codes = pd.factorize(frame[WITHIN], sort=True)[0]
+    if (codes < 0).any():
+        raise InputError(f"`{name}.{WITHIN}` is missing in some rows. Give each its country.")
+    return codes
 
 
 def _checked(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from boundsort import format1, frames
 from boundsort.bounds.forward import first_forward_month
@@ -143,7 +144,11 @@ class Results:
         names, labels, _ = fit.columns
         columns = frames.characteristics(frame, "frame", names)
         rows, unknown = np.arange(len(frame)), np.full(len(frame), np.nan)
-        ranks = rank_by_month(columns or [unknown], rows, month, unknown).values[:, : len(names)]
+        stored = self.folder / "panel/stocks.parquet"
+        several = stored.exists() and frames.WITHIN in pq.read_schema(stored).names
+        country = frames.countries(frame, "frame") if several else None
+        ranked = rank_by_month(columns or [unknown], rows, month, unknown, country)
+        ranks = ranked.values[:, : len(names)]
         industry = macro = None
         if labels:
             frames.require(frame, "frame", ["industry"])

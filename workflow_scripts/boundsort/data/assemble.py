@@ -1,15 +1,19 @@
 """From what a layout read to the panel: pair each row with the next month's return, and rank."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from boundsort.data.checks import refusals
+from boundsort.data.checks import codes, refusals
+from boundsort.data.checks.leaks import leaks
+from boundsort.data.checks.sample import Sample, take_sample
 from boundsort.data.ids import locate, number_stocks, stock_month_keys
 from boundsort.data.panel import Panel
 from boundsort.data.problems import Problems
-from boundsort.data.ranks import Ranked, rank_by_month
+from boundsort.data.ranks import Ranked, cross_sections, rank_by_month
 from boundsort.data.source import Source
 from boundsort.data.summary import Pairing
 from boundsort.study.settings import Study
@@ -28,12 +32,14 @@ class Assembled:
     ignored: dict[str, str]
     dropped: dict[str, int]
     example: Pairing
+    countries: dict[str, int]  # and their stocks
 
 
 def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
     """Check the source and build the panel. `rf` is None where the rate is zero."""
     problems = Problems()
     problems.add(*source.problems, *refusals.impossible_returns(source, study))
+    problems.add(*codes.coded_returns(source, study))
     if source.known.empty:
         reasons = "; ".join(f"{reason} ({rows:,})" for reason, rows in source.dropped.items())
         problems.add(f"The panel has no rows left. Dropped: {reasons or 'none'}.")
@@ -52,10 +58,13 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
     dropped["before the first month with any return"] = start
     rows, known, month, returns = rows[start:], known.iloc[start:], month[start:], returns[start:]
 
-    names, ignored = _usable_features(source, rows, problems)
+    ids, stock = number_stocks(known["id"])
+    features = {name: source.characteristics[name] for name in source.features}
+    sample = take_sample(features, rows, stock, month, returns)
+    del features  # each column is freed once it is ranked
+    names, ignored = _usable_features(source, rows, sample, study, problems)
+    problems.add(*codes.coded_features(sample, names, study))
     regressors = _regressor_columns(source, study, problems)
-    vouched = dict.fromkeys(study.panel.vouch_for, "panel.vouch_for")
-    problems.add(*refusals.unknown_names(vouched, [*source.characteristics, *ignored]))
     if study.industry_dummies and ("industry" not in known or known["industry"].isna().all()):
         problems.add(
             "`industry_dummies` needs each stock's industry, which this panel lacks. "
@@ -64,8 +73,15 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
     if not names:
         problems.raise_any()
     shown = {name: source.characteristics[name][rows] for name in names[:3]}
-    ranked = _rank_features(source, names, rows, month, returns)
-    problems.add(*refusals.leaks(names, ranked, study))
+    country, countries = _labelled(known["country"]) if "country" in known else (None, [])
+    stocks_by_country = {
+        name: len(pd.unique(stock[country == code])) for code, name in enumerate(countries)
+    }
+    country = country if len(countries) > 1 else None
+    rank = partial(rank_by_month, rows=rows, month=month, returns=returns, country=country)
+    ranked = _rank_features(source, names, rank)
+    months = np.array([month[part][0] for part in cross_sections(month, country)])
+    problems.add(*leaks(names, ranked, months, sample, study))
 
     rate = np.zeros(len(month)) if rf is None else rf.reindex(month).to_numpy()
     realized = returns - rate if source.return_kind == "total" else returns
@@ -77,11 +93,10 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
         if name in names:
             ranks = ranked.values[:, names.index(name)].copy()
         else:
-            ranks = rank_by_month([source.characteristics[name]], rows, month, returns).values[:, 0]
+            ranks = rank([source.characteristics[name]]).values[:, 0]
         return -ranks if name in source.flipped else ranks
 
-    ids, stock = number_stocks(known["id"])
-    industry, labels = _industries(known["industry"]) if study.industry_dummies else (None, [])
+    industry, labels = _labelled(known["industry"]) if study.industry_dummies else (None, [])
     panel = Panel(
         ids=ids,
         stock=stock,
@@ -94,6 +109,10 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
         market_cap=_positive(known, "market_cap"),
         price=_positive(known, "price"),
         nyse=known["nyse"].to_numpy(bool) if "nyse" in known else None,
+        country=country,
+        countries=countries,
+        size_group=known["size_group"].to_numpy(float) if "size_group" in known else None,
+        cap_limit=_positive(known, "cap_limit"),
         regressors={term: ranked_regressor(name) for term, name in regressors.items()},
     )
     return Assembled(
@@ -103,6 +122,7 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
         ignored=ignored,
         dropped={reason: count for reason, count in dropped.items() if count},
         example=_example(panel, shown, returns, rate if source.return_kind == "total" else None),
+        countries=stocks_by_country,
     )
 
 
@@ -127,15 +147,22 @@ def _returns_of_next_month(
 
 
 def _usable_features(
-    source: Source, rows: np.ndarray, problems: Problems
+    source: Source, rows: np.ndarray, sample: Sample, study: Study, problems: Problems
 ) -> tuple[list[str], dict[str, str]]:
+    """One with no values stays, as zeros, so that filling it in later moves no other's place."""
     names, ignored = [], dict(source.ignored)
+    by_default = getattr(study.panel, "features", None) == "all"
+    vouched = {name.casefold() for name in study.panel.vouch_for}
     for name in sorted(source.features, key=str.casefold):
-        finite = np.isfinite(source.characteristics[name])
-        if finite[rows[::1000]].any() or finite[rows].any():
-            names.append(name)
+        kind = by_default and name.casefold() not in vouched and codes.kind_of_label(name, sample)
+        if kind:
+            ignored[name] = f"it is {kind}, not a characteristic"
         else:
-            ignored[name] = "it has no values"
+            names.append(name)
+        if kind == "an identifier":  # a date is still probed: a later one shows a careless merge
+            del sample.raw[name]
+    if not any(np.isfinite(source.characteristics[name][rows]).any() for name in names):
+        names, ignored = [], ignored | dict.fromkeys(names, "it has no values")
     ignored = dict(sorted(ignored.items(), key=lambda item: item[0].casefold()))
     if not names:
         reasons = "; ".join(f"{name}: {reason}" for name, reason in list(ignored.items())[:10])
@@ -146,13 +173,11 @@ def _usable_features(
     return names, ignored
 
 
-def _rank_features(
-    source: Source, names: list[str], rows: np.ndarray, month: np.ndarray, returns: np.ndarray
-) -> Ranked:
+def _rank_features(source: Source, names: list[str], rank: Callable[..., Ranked]) -> Ranked:
     """Take the features out of the source. Large ones go in groups, each freed once ranked."""
     raw = source.characteristics
     groups = np.array_split(names, sum(raw[name].nbytes for name in names) // GROUP_BYTES + 1)
-    parts = [rank_by_month([raw.pop(n) for n in g], rows, month, returns) for g in groups if len(g)]
+    parts = [rank([raw.pop(name) for name in group]) for group in groups if len(group)]
     if len(parts) == 1:
         return parts[0]
     values, *statistics = zip(*parts, strict=True)
@@ -179,10 +204,11 @@ def _regressor_columns(source: Source, study: Study, problems: Problems) -> dict
     return {term: written[columns[term]] for term in terms}
 
 
-def _industries(industry: pd.Series) -> tuple[np.ndarray, list[str]]:
-    codes, known = np.full(len(industry), -1, np.int32), industry.notna().to_numpy()
-    labels, codes[known] = number_stocks(industry[known])
-    return codes, [str(label) for label in labels]
+def _labelled(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's position among the column's labels, or -1, and those labels."""
+    positions, known = np.full(len(column), -1, np.int32), column.notna().to_numpy()
+    labels, positions[known] = number_stocks(column[known])
+    return positions, [str(label) for label in labels]
 
 
 def _positive(known: pd.DataFrame, name: str) -> np.ndarray | None:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from boundsort.data.assemble import assemble
 from boundsort.data.checks.cautions import summarise
+from boundsort.data.checks.refusals import misdated_returns, prescient_forecasts
+from boundsort.data.downloads import downloads_used, fetch_missing
 from boundsort.data.layouts.simulated import simulate
 from boundsort.data.panel import Market, Panel
 from boundsort.data.problems import Problems
@@ -30,12 +32,18 @@ def read_study_data(study: Study) -> tuple[Panel, Market, Summary]:
         if study.factors is None:
             inputs = replace(inputs, rf=None, ff3=None, ff5=None)
     else:
-        inputs = read_market_inputs(study, problems)
+        # Only its rows say which country's factors a JKP panel needs. Others fail sooner this way.
+        if study.panel.layout != "jkp":
+            fetch_missing(study)
+        with problems.collect():
+            source = import_module(f"boundsort.data.layouts.{study.panel.layout}").read(study)
+        if source is None and not all(path.exists() for path in downloads_used(study)):
+            problems.raise_any()
+        fetch_missing(study)
+        inputs = read_market_inputs(study, source, problems)
         if study.macro:
             with problems.collect():
                 macro = read_macro(study)
-        with problems.collect():
-            source = import_module(f"boundsort.data.layouts.{study.panel.layout}").read(study)
     forecasts, outside = {}, {}
     for name, settings in study.outside_forecasts.items():
         with problems.collect():
@@ -59,9 +67,15 @@ def read_study_data(study: Study) -> tuple[Panel, Market, Summary]:
     if inputs.rf is None:
         notes.append("With `factors: none` the risk-free rate is 0, and there are no alphas.")
     market = complete_market(inputs, panel)
-    last_return = int(source.returns["month"][source.returns["ret"].notna()].max())
-    summary = summarise(replace(assembled, panel=panel), market, macro, last_return, notes, study)
-    return panel, market, summary
+    if study.panel.holds != "no real stocks":
+        problems.add(*misdated_returns(panel, market))
+    problems.add(*prescient_forecasts(panel, study))
+    problems.raise_any()
+    assembled = replace(assembled, panel=panel)
+    summary = summarise(assembled, market, macro, source.last_return_month, notes, study)
+    used = [*downloads_used(study), *source.downloads]
+    names = [str(path.relative_to(study.downloads)) for path in used]
+    return panel, market, summary.model_copy(update={"downloads": names})
 
 
 def _by_holding_month(macro: pd.DataFrame | None, panel: Panel) -> np.ndarray | None:

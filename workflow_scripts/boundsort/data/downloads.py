@@ -8,11 +8,13 @@ import io
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from boundsort.errors import InputError
-from boundsort.study.inputs import Benchmark, VolatilityIndex
+from boundsort.study.inputs import REGIONS, Benchmark, VolatilityIndex
 from boundsort.study.layouts import FRENCH_SETS, FrenchPanel, Macro
 from boundsort.study.settings import Study
 
@@ -21,6 +23,7 @@ FIRST_PAUSE_SECONDS = 1.0
 TIMEOUT_SECONDS = 30.0
 
 FRENCH = "https://mba.tuck.dartmouth.edu/pages/faculty/ken.french/ftp"
+JKP = "https://jkpfactors-data.s3.amazonaws.com/public/other"
 FRED = "https://fred.stlouisfed.org/graph/fredgraph.csv"
 WELCH_GOYAL = "https://docs.google.com/spreadsheets/d/1bM7vCWd3WOt95Sf9qjLPZjoiafgF_8EG/gviz/tq"
 
@@ -36,8 +39,15 @@ def _french(stem: str) -> Download:
 
 
 DOWNLOADS = {
-    "ff3": _french("F-F_Research_Data_Factors"),
-    "ff5": _french("F-F_Research_Data_5_Factors_2x3"),
+    **{
+        f"{region} ff{n}": _french(f"{stem}_{n}_Factors")
+        for region, stem in REGIONS.items()
+        for n in (3, 5)
+    },
+    "us ff3": _french("F-F_Research_Data_Factors"),
+    "us ff5": _french("F-F_Research_Data_5_Factors_2x3"),
+    "return_cutoffs": Download("return_cutoffs.csv", f"{JKP}/return_cutoffs.csv", "ret_exc_99_9"),
+    "nyse_cutoffs": Download("nyse_cutoffs.csv", f"{JKP}/nyse_cutoffs.csv", "nyse_p80"),
     "VXO": Download("VXOCLS.csv", f"{FRED}?id=VXOCLS", "VXOCLS"),
     "VIX": Download("VIXCLS.csv", f"{FRED}?id=VIXCLS", "VIXCLS"),
     "welch_goyal": Download(
@@ -50,12 +60,21 @@ def _place(study: Study, key: str) -> Path:
     return study.downloads / DOWNLOADS[key].name
 
 
+def _factor_downloads(study: Study) -> dict[str, str]:
+    """The key of each model's download, if the study names no file of its own."""
+    if study.simulated or study.factors is None or study.factors.ff3 or study.factors.ff5:
+        return {}
+    region = study.factors.download or "us"
+    models = ["ff5"] if region == "emerging" else ["ff3", "ff5"]  # French publishes no other
+    return {model: f"{region} {model}" for model in models}
+
+
 def factor_files(study: Study) -> dict[str, Path]:
-    """The `ff3` and `ff5` files that the study names. If it names neither, both are downloads."""
+    """The study's `ff3` and `ff5` files, named or downloaded."""
     if study.simulated or study.factors is None:
         return {}
     named = study.factors.model_dump(include={"ff3", "ff5"}, exclude_none=True)
-    return named or {key: _place(study, key) for key in ("ff3", "ff5")}
+    return named or {model: _place(study, key) for model, key in _factor_downloads(study).items()}
 
 
 def series_file(study: Study, series: Benchmark | VolatilityIndex | Macro) -> Path:
@@ -82,10 +101,10 @@ def portfolio_file(study: Study, name: str) -> Path:
 
 
 def downloads_used(study: Study) -> dict[Path, Download]:
-    """What this study takes from its downloads folder."""
+    """What the study's settings take from its downloads folder."""
     if study.simulated:
         return {}
-    keys = [key for key in factor_files(study) if not getattr(study.factors, key)]
+    keys = list(_factor_downloads(study).values())
     for series in (study.benchmark, study.volatility_index, study.macro):
         if series and not series.path:
             keys.append(str(series.download))
@@ -95,8 +114,16 @@ def downloads_used(study: Study) -> dict[Path, Download]:
 
 
 def fetch_missing(study: Study) -> list[Path]:
-    """Fetch the files that are not there yet, and return all that the study uses."""
-    used = downloads_used(study)
+    """Fetch those of them that are not there yet, and return them all."""
+    return _fetch_all(downloads_used(study))
+
+
+def fetched(study: Study, key: str) -> Path:
+    """A file that the data turns out to need."""
+    return _fetch_all({_place(study, key): DOWNLOADS[key]})[0]
+
+
+def _fetch_all(used: dict[Path, Download]) -> list[Path]:
     missing = [path for path in used if not path.exists()]
     for position, path in enumerate(missing):
         try:
@@ -108,12 +135,13 @@ def fetch_missing(study: Study) -> list[Path]:
                 "Run again, name your own copy in the study file, or fetch by hand:",
                 *(f"  {used[rest].address}  as  {rest}" for rest in missing[position:]),
             ) from None
-        _write_whole(path, body)
+        with written_whole(path) as draft:
+            draft.write_bytes(body)
     return list(used)
 
 
 def _fetch(download: Download) -> bytes:
-    # Imported here because most runs fetch nothing, and every run imports this module.
+    # Imported here because most runs fetch nothing.
     import requests
     from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
@@ -155,11 +183,13 @@ def _is_whole(body: bytes, column: str | None, counted: bool) -> bool:
     return column in header and closed and {len(row) for row in rows} == {len(header)}
 
 
-def _write_whole(path: Path, body: bytes) -> None:
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yield a draft, which takes the file's name only if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_name(f".{path.name}.{os.getpid()}.part")
+    part = path.with_name(f".{path.name}.part")
     try:
-        part.write_bytes(body)
+        yield part
         part.replace(path)
     finally:
         part.unlink(missing_ok=True)

@@ -30,9 +30,28 @@ def as_ids(values: pd.Index, typed: bool) -> np.ndarray:
     """Integers where the file stores them, or where all its text spells them. Otherwise text."""
     numeric = values.dtype.kind in "iuf"
     text = as_labels(values) if numeric else values.astype(str).str.strip()
+    # Where one file was joined from two, a program may have added '.0' in only one of them.
+    if not numeric and (plain := as_labels(values)).has_duplicates:
+        text = plain if plain.str.fullmatch(r"\d+").all() else text
     if (numeric or not typed) and text.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all():
         return text.astype(np.int64).to_numpy()
     return text.to_numpy(object)
+
+
+def two_spellings(ids: pd.Categorical, days: np.ndarray) -> tuple[str, str] | None:
+    """Ids that are alike but for case or zeros, and seldom share a date as two stocks would."""
+    written = pd.Index(as_ids(ids.categories, typed=True)).astype(str)
+    alike = as_labels(written).str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)
+    distinct = ~written.duplicated()
+    doubtful = alike.isin(alike[distinct][alike[distinct].duplicated()])
+    rows = np.flatnonzero(np.append(doubtful, False)[ids.codes])
+    table = pd.DataFrame({"id": written[ids.codes[rows]], "day": days[rows]})
+    for _, own in table.groupby(alike[ids.codes[rows]]):
+        own = own.drop_duplicates()
+        if own["day"].duplicated().sum() < own["id"].value_counts().min() / 2:
+            first, second, *_ = sorted(own["id"].unique())
+            return first, second
+    return None
 
 
 def number_stocks(ids: np.ndarray | pd.Series) -> tuple[np.ndarray, np.ndarray]:

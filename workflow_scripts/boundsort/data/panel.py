@@ -7,6 +7,8 @@ import pandas as pd
 
 from boundsort.months import january
 
+SIZE_PERCENTILES = [1, 20, 50, 80]  # of NYSE's market caps, between JKP's size groups
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -27,6 +29,11 @@ class Panel:
     market_cap: np.ndarray | None = None  # float64; NaN where unknown
     price: np.ndarray | None = None  # float64; NaN where unknown
     nyse: np.ndarray | None = None  # bool
+    # These are for JKP's countries. Features are ranked and stocks sorted within a country.
+    country: np.ndarray | None = None  # int32 position in `countries`, if there are several
+    countries: list[str] = field(default_factory=list)
+    size_group: np.ndarray | None = None  # float64: how many of SIZE_PERCENTILES it is above
+    cap_limit: np.ndarray | None = None  # float64: NYSE's 80th percentile of market cap
     regressors: dict[str, np.ndarray] = field(default_factory=dict)  # size, beme, op, inv: ranked
     outside: dict[str, np.ndarray] = field(default_factory=dict)  # forecasts by name, or NaN
 
@@ -50,3 +57,4 @@ class Market:
     ff3: pd.DataFrame | None = None  # the factors alone, without the risk-free rate
     ff5: pd.DataFrame | None = None
     volatility_index: pd.Series | None = None  # the last value in each month: not lagged
+    rf_stand_in: tuple[int, str] | None = None  # the first month with one, and what it is

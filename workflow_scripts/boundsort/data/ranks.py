@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,9 @@ THREADS = 4
 class Ranked(NamedTuple):
     values: np.ndarray  # float32, rows by columns
     missing: np.ndarray  # each column's share of rows with no finite value
-    correlation: np.ndarray  # each column's mean monthly rank correlation with the return
-    chance: np.ndarray  # the standard error of that mean for a column unrelated to the return
+    # Cross-sections by columns: the rank correlation with the return, and the stocks behind it.
+    correlation: np.ndarray
+    pairs: np.ndarray
 
 
 def rank_rows(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -37,41 +38,52 @@ def rank_rows(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return doubled.astype(np.float32) / np.maximum(counts - 1, 1).astype(np.float32), finite
 
 
+def cross_sections(month: np.ndarray, country: np.ndarray | None = None) -> list[Any]:
+    """An index for the rows of each month, or of each country in it. `month` is in order."""
+    limits = [0, *(np.flatnonzero(np.diff(month)) + 1).tolist(), len(month)]
+    months = [slice(start, stop) for start, stop in pairwise(limits)]
+    if country is None:
+        return months
+    return [
+        part.start + np.flatnonzero(country[part] == code)
+        for part in months
+        for code in np.unique(country[part])
+    ]
+
+
 def rank_by_month(
-    columns: list[np.ndarray], rows: np.ndarray, month: np.ndarray, returns: np.ndarray
+    columns: list[np.ndarray],
+    rows: np.ndarray,
+    month: np.ndarray,
+    returns: np.ndarray,
+    country: np.ndarray | None = None,
 ) -> Ranked:
-    """Rank `column[rows]` within each month. `month` is in order, and `returns` goes with it."""
+    """Rank `column[rows]` within each cross-section. The other arrays go with `rows`."""
     values = np.empty((len(rows), len(columns)), np.float32)
 
-    def rank_month(limits: tuple[int, int]) -> np.ndarray:
-        part = slice(*limits)
+    def rank(part: Any) -> np.ndarray:
         ranks, finite = rank_rows(np.stack([column[rows[part]] for column in columns]))
         values[part] = ranks.T
-        return np.stack(
-            [np.count_nonzero(finite, axis=1), *_correlate(ranks, finite, returns[part])]
-        )
+        found = correlate(ranks, finite, *rank_rows(returns[None, part]))
+        return np.stack([np.count_nonzero(finite, axis=1), *(each[:, 0] for each in found)])
 
-    limits = [0, *(np.flatnonzero(np.diff(month)) + 1).tolist(), len(month)]
     with ThreadPoolExecutor(THREADS) as threads:
-        present, correlation, pairs = np.stack(list(threads.map(rank_month, pairwise(limits))), 1)
-    defined = np.isfinite(correlation) & (pairs > 2)
-    months = np.maximum(defined.sum(axis=0), 1)
-    return Ranked(
-        values,
-        missing=1 - present.sum(axis=0) / len(rows),
-        correlation=np.where(defined, correlation, 0).sum(axis=0) / months,
-        chance=np.sqrt((defined / np.maximum(pairs - 1, 1)).sum(axis=0)) / months,
-    )
+        measured = list(threads.map(rank, cross_sections(month, country)))
+    present, correlation, pairs = np.stack(measured, 1)
+    return Ranked(values, 1 - present.sum(axis=0) / len(rows), correlation, pairs)
 
 
-def _correlate(
-    ranks: np.ndarray, finite: np.ndarray, returns: np.ndarray
+def correlate(
+    x: np.ndarray, x_known: np.ndarray, y: np.ndarray, y_known: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's correlation with the ranked return over the stocks with both, and their count."""
-    (target,), (has_return,) = rank_rows(returns[None])
-    powers = np.stack([has_return, target, target**2], axis=1)
-    pairs, y, yy = (finite.astype(np.float32) @ powers).T
-    x, xy, _ = (ranks @ powers).T
-    xx = ranks**2 @ powers[:, 0]
-    spread = (pairs * xx - x**2) * (pairs * yy - y**2)
-    return (pairs * xy - x * y) / np.sqrt(np.where(spread > 1e-4, spread, np.nan)), pairs
+    """Each row of x with each row of y: their correlation where both are known, and that count.
+
+    The values are of about unit size, and 0 where they are not known.
+    """
+    powers = np.vstack([y_known, y, y**2]).T
+    pairs, sum_y, sum_yy = np.hsplit(x_known.astype(np.float32) @ powers, 3)
+    sum_x, sum_xy = np.hsplit(x @ powers[:, : 2 * len(y)], 2)
+    spread_x, spread_y = pairs * (x**2 @ powers[:, : len(y)]) - sum_x**2, pairs * sum_yy - sum_y**2
+    varies = np.minimum(spread_x, spread_y) > 1e-5 * pairs**2
+    spread = np.sqrt(np.where(varies, spread_x * spread_y, np.nan))
+    return (pairs * sum_xy - sum_x * sum_y) / spread, pairs

@@ -41,3 +41,8 @@ class Summary(BaseModel):
     warnings: list[str]
     # For each series that ends early: the first holding month without it, and a warning.
     early_ends: list[tuple[int, str]] = []
+    rf_stand_in: tuple[int, str] | None = None  # the first month with one, and what it is
+    empty_months: dict[str, list[int]] = {}  # by attribute: holding months in which no stock has it
+    countries: dict[str, int] = {}  # and their stocks, where the layout tells
+    size_groups: bool = False  # whether JKP's stand in for percentiles of market cap
+    downloads: list[str] = []  # the files that were read from the downloads folder

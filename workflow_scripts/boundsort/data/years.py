@@ -1,5 +1,8 @@
 """The test years that the data allows, and those that the study takes."""
 
+from collections.abc import Iterator
+
+from boundsort.data.panel import SIZE_PERCENTILES
 from boundsort.data.summary import Summary
 from boundsort.errors import InputError
 from boundsort.months import january, month_name, name_months, year_of
@@ -81,6 +84,34 @@ def choose_years(study: Study, summary: Summary) -> list[int]:
                 f"earlier errors, so they need at least {FEWEST_OUTSIDE_MONTHS}."
             )
     return list(range(first, last + 1))
+
+
+def unusable_settings(study: Study, summary: Summary, years: list[int]) -> Iterator[str]:
+    """Portfolio settings that need a column which the panel lacks, in any of these test years."""
+    for key, attribute in study.portfolio.needs.items():
+        column = "exchange" if attribute == "nyse" else attribute
+        what = "NYSE stocks" if attribute == "nyse" else f"each stock's {column.replace('_', ' ')}"
+        empty = [m for m in summary.empty_months.get(attribute, []) if year_of(m) in years]
+        if attribute == "nyse" and summary.size_groups:
+            yield (
+                "portfolio.breakpoints: outside the US there are no NYSE stocks to cut on. "
+                "JKP use `non_micro` there."
+            )
+        elif attribute not in summary.attributes:
+            yield (
+                f"portfolio.{key} needs {what}, which this panel lacks. In a table, name the "
+                f"column as panel.columns.{column}. Or remove the setting."
+            )
+        elif empty:
+            yield (
+                f"portfolio.{key} needs {what}, and the panel has none for the holding months "
+                f"{name_months(empty)}. Fill them in, test other years, or remove the setting."
+            )
+    if summary.size_groups and study.portfolio.min_cap_percentile not in [None, *SIZE_PERCENTILES]:
+        yield (
+            "portfolio.min_cap_percentile: outside the US it goes by JKP's size groups. Give one "
+            f"of {', '.join(map(str, SIZE_PERCENTILES))}."
+        )
 
 
 def year_warnings(study: Study, summary: Summary, years: list[int]) -> list[str]:

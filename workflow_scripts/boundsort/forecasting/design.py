@@ -103,8 +103,13 @@ class Columns(NamedTuple):
         return Design(panel, np.array(characteristics, int), np.array(industries, int), self.macro)
 
 
-def choose_design(panel: Panel, months: np.ndarray, moments: np.ndarray) -> Design:
-    """Keep what varies in these training months, given their `monthly_moments`."""
+def choose_design(
+    panel: Panel, months: np.ndarray, moments: np.ndarray, fixed_places: bool = False
+) -> Design:
+    """Keep what varies in these training months, given their `monthly_moments`.
+
+    With `fixed_places` only dummies, which come last, are ever left out.
+    """
     total = moments.sum(axis=0)
     means, size = total / total[ONE, ONE], total.shape[1]
     varying = varies(means[ONE], means.diagonal())[FIRST_CHARACTERISTIC:]
@@ -114,9 +119,11 @@ def choose_design(panel: Panel, months: np.ndarray, moments: np.ndarray) -> Desi
         past = series[months - panel.month[0]]
         if past.min() < past.max():
             macro.append((position, float(past.mean()), float(past.std())))
+        elif fixed_places:
+            macro.append((position, float(past.mean()), 1.0))
     return Design(
         panel,
-        characteristics=np.flatnonzero(varying),
+        characteristics=np.flatnonzero(varying | fixed_places),
         industries=np.flatnonzero((shares > 0) & (shares < 1)),
         macro=macro,
     )

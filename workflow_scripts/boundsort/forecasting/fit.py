@@ -33,7 +33,9 @@ def fit_model(
     family, label = family_of(model.name), fit_label(model.name, year, fold)
     module = family_module(family.module)
     started = time.perf_counter()
-    train, validation = make_samples(panel, moments, split(year, fold, study.window), label)
+    months = split(year, fold, study.window)
+    # A user's own model may pick its columns by position.
+    train, validation = make_samples(panel, moments, months, label, model.estimator is not None)
     task = Task(
         name=model.name,
         grid=model.grid,
@@ -64,7 +66,7 @@ def job_seed(seed: int, model: str, year: int, fold: int) -> int:
 
 
 def make_samples(
-    panel: Panel, moments: np.ndarray, months: Split, label: str
+    panel: Panel, moments: np.ndarray, months: Split, label: str, fixed_places: bool = False
 ) -> tuple[Sample, Sample]:
     """The training and validation rows, on the columns that the training rows allow."""
     first, last = panel.month[0], panel.month[-1]
@@ -84,7 +86,7 @@ def make_samples(
                 f"{label}: the macro series are missing for the holding months "
                 f"{name_months(absent.tolist())}. Extend them, or use other test years."
             )
-    design = choose_design(panel, held.train, train)
+    design = choose_design(panel, held.train, train, fixed_places)
     return Sample(design, held.train, train), Sample(design, held.validation, validation)
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 from boundsort.data.panel import Panel
 from boundsort.forecasting.models import custom
 from boundsort.forecasting.predict import forecast, is_constant, target_rows
-from boundsort.forecasting.saved import load_fit
+from boundsort.forecasting.saved import Fit, load_fit
 from boundsort.forecasting.task import Sample
-from boundsort.forecasting.windows import fit_label, split
+from boundsort.forecasting.windows import Split, fit_label, split
+from boundsort.frames import WITHIN
 from boundsort.jobs import parquet
 from boundsort.jobs.job import Job
 
@@ -45,9 +46,11 @@ def residuals(job: Job) -> None:
 def held_rows(job: Job) -> None:
     panel, years = job.params.data.panel(), job.params.years
     rows = panel.rows_of_years(years[0], years[-1])
-    names = ["stock", "month", "market_cap", "price", "nyse"]
+    names = ["stock", "month", "market_cap", "price", "nyse", "size_group", "cap_limit"]
     columns = {name: getattr(panel, name) for name in names}
     known = {name: values[rows] for name, values in columns.items() if values is not None}
+    if panel.country is not None:
+        known[WITHIN] = np.array(panel.countries, object)[panel.country[rows]]
     parquet.write(job.output.stocks, known, panel.ids)
 
     months = np.unique(panel.month[rows])
@@ -56,15 +59,22 @@ def held_rows(job: Job) -> None:
     parquet.write(job.output.macro, {"month": months, **macro}, panel.ids)
 
 
+def usable_fit(file: Path, panel: Panel, months: Split) -> Fit:
+    """A custom model that could not be pickled is trained again."""
+    fit = load_fit(file)
+    if isinstance(fit.predict, custom.Fitted) and fit.predict.model is None:
+        train = Sample(fit.columns.on(panel), months.train, moments=np.empty(0))
+        return fit._replace(predict=fit.predict.trained(train.block().dense(), train.y))
+    return fit
+
+
 def _predict(
     job: Job, panel: Panel, fold: int, file: Path, record: Path
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows that a fit is for, and its forecasts of them. Also write the fit's record."""
-    model, year, fit = job.wildcards.model, int(job.wildcards.year), load_fit(file)
+    model, year = job.wildcards.model, int(job.wildcards.year)
     months = split(year, fold, job.params.settings.window)
-    if isinstance(fit.predict, custom.Fitted) and fit.predict.model is None:
-        train = Sample(fit.columns.on(panel), months.train, moments=np.empty(0))
-        fit = fit._replace(predict=fit.predict.trained(train.block().dense(), train.y))
+    fit = usable_fit(file, panel, months)
     rows = target_rows(panel, months.target, fold)
     prediction = forecast(fit, panel, rows, fit_label(model, year, fold))
     about = {"model": model, "year": year, "fold": fold, "saved_model": file.name, **fit.record}

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tabulate import tabulate
@@ -129,3 +129,12 @@ def show_sharpe_ratios(performance: Path, study: Study, years: list[int]) -> Non
     label = " SIMULATED data: these say nothing about real markets." if study.simulated else ""
     print(f"\nLong-short Sharpe ratios before costs, {years[0]} to {years[-1]}.{label}\n")
     print(tabulate(rows, ["model", *sorts], floatfmt=".2f", missingval="-"))
+    with (
+        suppress(FileNotFoundError),
+        performance.with_stem("leg_sizes").open(encoding="utf-8") as file,
+    ):
+        tied = dict.fromkeys(
+            row["model"] for row in csv.DictReader(file) if int(row["tied_months"])
+        )
+        if tied:
+            print(f"\nForecasts tie for {', '.join(tied)}, so their sorts hold unlike portfolios.")

@@ -12,17 +12,17 @@ from typing import Any
 from filelock import FileLock
 from pydantic import BaseModel
 
-from boundsort.data.downloads import fetch_missing
+from boundsort.data.checks.refusals import unknown_names
 from boundsort.data.summary import Summary
-from boundsort.data.years import choose_years
+from boundsort.data.years import choose_years, unusable_settings
 from boundsort.errors import InputError
 from boundsort.jobs import data, store
 from boundsort.launch.console import say
 from boundsort.launch.workers import in_own_worker
-from boundsort.study.conflicts import missing_attributes
+from boundsort.study.models import MODELS
 from boundsort.study.settings import Study
 from boundsort.tracking import places
-from boundsort.tracking.atomic import read_json
+from boundsort.tracking.atomic import read_json, write_json
 from boundsort.tracking.code import Sources
 from boundsort.tracking.digests import digest, stamp
 
@@ -55,32 +55,48 @@ class Reading(BaseModel, frozen=True):
 
 def read_data(study: Study, sources: Sources) -> Reading:
     with FileLock(study.results / places.READING_LOCK):
-        key, parts, input_digests = _fingerprint(study, sources)
-        folder = study.results / places.DATA / key
-        if not (facts := _cached_facts(folder)):
+        asked, parts, files = _fingerprint(study, sources)
+        # Which downloads the data needs is known only once it has been read.
+        note = f"{places.DOWNLOADS_USED}/{asked}.json"
+        key, fetched = _with_downloads(study, asked, note, sources)
+        if not (facts := _cached_facts(study.results / places.DATA / key)):
             say("Reading the data.")
-            shutil.rmtree(folder, ignore_errors=True)
-            before = list(map(stamp, input_digests))
-            _cache(study, folder)
-            if list(map(stamp, input_digests)) != before or _fingerprint(study, sources)[0] != key:
-                shutil.rmtree(folder)
+            before, draft = list(map(stamp, files)), study.results / places.DATA / "draft"
+            _cache(study, draft)
+            if list(map(stamp, files)) != before or _fingerprint(study, sources)[0] != asked:
                 raise InputError("An input changed while it was being read. Run again.")
-            facts = _cached_facts(folder)
+            facts = _cached_facts(draft)
+            write_json(study.results, note, {"files": facts["summary"]["downloads"]})
+            key, fetched = _with_downloads(study, asked, note, sources)
+            shutil.rmtree(draft.with_name(key), ignore_errors=True)
+            draft.rename(draft.with_name(key))
     summary = Summary(**facts["summary"])
     return Reading(
         study=study,
         summary=summary,
-        years=_test_years(study, summary, folder),
+        years=_test_years(study, summary, study.results / places.DATA / key),
         year_digests=facts["year_digests"],
-        parts=parts,
-        input_digests=input_digests,
+        parts=parts | fetched,
+        input_digests=files | fetched,
         key=key,
     )
 
 
+def _with_downloads(
+    study: Study, asked: str, note: str, sources: Sources
+) -> tuple[str, dict[str, str]]:
+    """The data's key, and the digest of each download that its last reading used."""
+    names = read_json(study.results / note).get("files", [])
+    paths = [str(study.downloads / name) for name in names]
+    digests = [str(sources.files.digest(path)) for path in paths]
+    return digest(asked, names, digests), dict(zip(paths, digests, strict=True))
+
+
 def _cache(study: Study, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    given = study.only(*READING, "simulated", "downloads", "results", "wrds_years")
     try:
-        in_own_worker(data.build, study.only(*READING, "simulated", "downloads", "results"), folder)
+        in_own_worker(data.build, given, folder)
     except (BrokenExecutor, MemoryError):
         raise InputError(
             "Reading the data was killed, or ran out of memory. Use fewer features or years, or a "
@@ -96,7 +112,7 @@ def _cached_facts(folder: Path) -> dict[str, Any]:
 
 
 def _fingerprint(study: Study, sources: Sources) -> tuple[str, dict[str, str], dict[str, str]]:
-    """The data's key, which counts a file by its contents, its parts, and each file's digest."""
+    """A digest of the settings, files and code that say what is read, its parts, and the files'."""
     settings: dict[str, str] = {}
     contents: dict[str, str] = {}  # by the setting that names the file
     files: dict[str, str] = {}  # the same, by path
@@ -117,18 +133,20 @@ def _fingerprint(study: Study, sources: Sources) -> tuple[str, dict[str, str], d
 
     for name, value in study.model_dump(include=set(READING)).items():
         note(name, value)
-    note("downloads", {file.name: file for file in fetch_missing(study)})
+    note("the years fetched from WRDS", study.wrds_years)
     settings["outside_forecasts"] = digest(list(study.outside_forecasts))  # their order counts
     code = sources.code(data.build, f"boundsort.data.layouts.{study.panel.layout}").parts
     return digest(settings, contents, code), settings | files | code, files
 
 
 def _test_years(study: Study, summary: Summary, folder: Path) -> list[int]:
-    problems = list(missing_attributes(study, summary.attributes))
+    known = [*summary.missing_by_feature, *summary.ignored, *MODELS, *study.all_models]
+    problems = list(unknown_names(dict.fromkeys(study.panel.vouch_for, "panel.vouch_for"), known))
     try:
         years = choose_years(study, summary)
     except InputError as error:
-        raise InputError(*error.args, *problems) from None
+        raise InputError(*error.args, *problems, *unusable_settings(study, summary, [])) from None
+    problems += unusable_settings(study, summary, years)
     if (stock := study.example_stock) is not None:
         present = read_json(folder / "years_by_stock.json").get(stock, [])
         if not set(present) & set(years):

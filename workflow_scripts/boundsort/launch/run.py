@@ -3,13 +3,9 @@
 import atexit
 import gc
 import logging
-import os
-import re
 import signal
 import sys
-import tempfile
 import threading
-import time
 import uuid
 from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor
@@ -26,15 +22,16 @@ from boundsort.data.years import year_warnings
 from boundsort.errors import InputError
 from boundsort.forecasting.device import resolve_device
 from boundsort.forecasting.models.custom import check_custom
-from boundsort.jobs.job import Job, Order, execute
+from boundsort.jobs.job import execute
 from boundsort.launch import cluster, console, folder, kept_fits
 from boundsort.launch.declarations import KEY, Declarations, Task
 from boundsort.launch.estimates import Estimates, machine_memory_mb
+from boundsort.launch.orders import make_order
 from boundsort.launch.reading import Reading
+from boundsort.launch.reasons import Reasons
 from boundsort.launch.staleness import Staleness
 from boundsort.launch.workers import Workers, in_own_worker
 from boundsort.study.conflicts import cautions
-from boundsort.study.declared import Declared
 from boundsort.study.models import Cost
 from boundsort.tracking import places
 from boundsort.tracking.atomic import write_json
@@ -42,8 +39,6 @@ from boundsort.tracking.facts import Digested
 
 PERFORMANCE, REPORT = "tables/performance.csv", "report.html"
 MODELLED = (places.SAVED_MODELS, "forecasts", "residuals")  # made by running a model's code
-MOST_MARKERS = 5  # reasons that a dry run gives for one job
-YEAR_SECONDS = 365 * 86_400
 
 
 class Run:
@@ -59,6 +54,7 @@ class Run:
         self.slots: AbstractContextManager[Any] = nullcontext()
         self.progress = console.Progress(lambda: self.is_real)
         self.wanted: dict[Task, None] = {}  # the jobs of Snakemake's DAG
+        self.reasons = Reasons()
         self.unrecorded: list[str] = []
         self.begun = self.started = self.closed = False
         self._starting = threading.Lock()
@@ -117,23 +113,11 @@ class Run:
         # The one name always, since Snakemake reruns a job whose list of inputs has changed.
         if causes and self.is_real:
             return [started]
-        return [ancient(started), *map(self._marker_named, causes[:MOST_MARKERS])]
+        return [ancient(started), *self.reasons.files(causes)]
 
     def _is_report(self) -> bool:
         planning_only = self.snakemake.executor_plugin is None
         return planning_only and any(word.startswith("--report") for word in sys.argv)
-
-    @cached_property
-    def _marker_folder(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(prefix="why-")
-
-    def _marker_named(self, cause: str) -> str:
-        """For a dry run to give as its reason."""
-        marker = Path(self._marker_folder.name, re.sub(r"[^\w.-]+", "_", cause)[-150:])
-        if not marker.exists():
-            marker.touch()
-            os.utime(marker, (time.time() + YEAR_SECONDS,) * 2)  # a result may be dated ahead
-        return str(marker)
 
     def _begin(self) -> None:
         """Snakemake settles how it will run only after reading the Snakefile, so this waits."""
@@ -223,7 +207,7 @@ class Run:
         """Run the rule's `code` in a worker, on what the rule declares."""
         name = self.rules.name(str(output[0]))
         try:
-            order = self._order(name, input, output, params, wildcards, log)
+            order = make_order(self.rules, self.study, input, output, params, wildcards, log)
             self.start_if_scheduling()
             with self.slots:
                 self.workers.call(execute, order)
@@ -236,34 +220,6 @@ class Run:
                 console.say(f"{name} failed. {cause or f'{error!r}.{where}'}")
             self.progress.explained = True
             raise console.JobFailedError(name) from error
-
-    def _order(
-        self, name: str, input: Any, output: Any, params: Any, wildcards: Any, log: Any
-    ) -> Order:
-        values, task = dict(params.items()), self.rules.producer(name)
-        paths = [str(path) for path in input if path != self.rules.path(places.STARTED)]
-        inputs = {self.rules.name(path): path for path in paths}
-        outputs = _paths(output)
-        if task is None or (task.facts, set(task.inputs)) != (
-            self.rules.facts(values),
-            set(inputs),
-        ):
-            raise InputError(
-                "A rule that calls `work` needs `changes` with its own name among its inputs, and "
-                "params that depend on its wildcards alone."
-            )
-        if sum(len(v) if isinstance(v, list) else 1 for v in outputs.values()) != len(output):
-            raise InputError("A rule that calls `work` must name each of its outputs.")
-        job = Job(
-            input=Declared(_paths(input), "input."),
-            output=None,
-            params=Declared(values, "params."),
-            wildcards=Declared(dict(wildcards.items()), "wildcards."),
-            facts=task.facts,
-            device=self.study.device,
-        )
-        log_file = Path(log[0]) if log else self.results / "logs" / f"{name}.log"
-        return Order(job, self.results, inputs, outputs, task.outputs, task.keyed, log_file)
 
     def _interrupt(self, *_: object) -> None:
         self.progress.explained = True
@@ -334,14 +290,6 @@ def _hasten(snakemake: Any) -> None:
         if snakemake.local_exec:
             execution, scheduling = snakemake.execution_settings, snakemake.scheduling_settings
             execution.use_threads, scheduling.max_jobs_per_timespan = True, None
-
-
-def _paths(files: Any) -> dict[str, Any]:
-    """Snakemake's named files as paths."""
-    return {
-        name: Path(str(item)) if isinstance(item, str) else [Path(str(each)) for each in item]
-        for name, item in files.items()
-    }
 
 
 def _fitted(tasks: list[Task]) -> set[str]:

@@ -1,7 +1,7 @@
 """The long and the short leg. Every sort, placebo and control picks its stocks here."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ class Leg(NamedTuple):
     cell: np.ndarray  # draw * months + period; with one draw, the period
     weight: np.ndarray  # sums to 1 in a cell; 0 for a stock left out for want of a market cap
     shape: tuple[int, ...]  # (months,) or (draws, months)
+    slots: np.ndarray  # by month: the stocks that a bin has, of those that set the cut
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Sum one value for each holding, by draw and month."""
@@ -31,25 +32,31 @@ def form_legs(universe: Universe, sort: Sort, stocks: Stocks) -> tuple[Leg, Leg]
         long, short = sort.scores(stocks)
     else:
         long, short = scores = np.empty((2, len(universe.stock)))
-        for month in _months(universe):
-            if month.stop > month.start:
-                scores[:, month] = sort.scores(Stocks(*(column[month] for column in stocks)))
+        for rows in _sections(universe)[1]:
+            if len(stocks.forecast[rows]):
+                scores[:, rows] = sort.scores(Stocks(*(column[rows] for column in stocks)))
     return top_leg(universe, long), top_leg(universe, -short)
 
 
-def _months(universe: Universe) -> list[slice]:
-    edges = universe.period.searchsorted(np.arange(len(universe.months) + 1)).tolist()
-    return [slice(start, stop) for start, stop in pairwise(edges)]
+def _sections(universe: Universe) -> tuple[np.ndarray, list[Any]]:
+    """What is sorted together, a month or a country in it: each row's, and each one's rows."""
+    if universe.country is None:
+        edges = universe.period.searchsorted(np.arange(len(universe.months) + 1)).tolist()
+        return universe.period, [slice(start, stop) for start, stop in pairwise(edges)]
+    countries = universe.country.max(initial=0) + 1
+    section = universe.period * countries + universe.country
+    sizes = np.bincount(section, minlength=len(universe.months) * countries)
+    return section, np.split(np.argsort(section, kind="stable"), sizes.cumsum())[:-1]
 
 
 def top_leg(universe: Universe, score: np.ndarray) -> Leg:
-    """Each month's top bin. Stocks tied at the cut share the slots that are left."""
-    scores = np.atleast_2d(score)
-    slots, cut, reached = _cuts(universe, scores)
+    """Each section's top bin. Stocks tied at the cut share the slots that are left."""
+    scores, (section, sections) = np.atleast_2d(score), _sections(universe)
+    slots, cut, reached = _cuts(universe, sections, scores)
     picked = np.flatnonzero(reached)
     draw = picked // scores.shape[1]
     row = picked - draw * scores.shape[1]
-    cell = draw * len(slots) + universe.period[row]
+    cell = draw * len(slots) + section[row]
 
     tied = np.flatnonzero(scores.take(picked) == cut.take(cell))
     counted = np.ones(len(row)) if universe.sets_cut is None else universe.sets_cut[row]
@@ -61,23 +68,27 @@ def top_leg(universe: Universe, score: np.ndarray) -> Leg:
     weight[tied] = slots_left[cell[tied]] / tied_count[cell[tied]]
     if universe.size is not None:
         weight *= universe.size[row]
-    total = _sums(cell, weight, cut.size)
-    weight /= np.where(total > 0, total, 1)[cell]
-    return Leg(row, cell, weight, (*score.shape[:-1], len(slots)))
-
-
-def _cuts(universe: Universe, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each month's slots, each draw's score in the last slot, and which scores reach that."""
     months = len(universe.months)
-    slots, cut = np.zeros(months, int), np.full((len(scores), months), np.nan)
+    if len(slots) > months:  # the countries' picks make one leg
+        cell, slots = draw * months + universe.period[row], slots.reshape(months, -1).sum(axis=1)
+    total = _sums(cell, weight, len(scores) * months)
+    weight /= np.where(total > 0, total, 1)[cell]
+    return Leg(row, cell, weight, (*score.shape[:-1], months), slots)
+
+
+def _cuts(
+    universe: Universe, sections: list[Any], scores: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each section's slots, each draw's score in the last slot, and which scores reach that."""
+    slots, cut = np.zeros(len(sections), int), np.full((len(scores), len(sections)), np.nan)
     reached = np.zeros(scores.shape, bool)
-    for period, rows in enumerate(_months(universe)):
-        month = scores[:, rows]
-        ranked = month if universe.sets_cut is None else month[:, universe.sets_cut[rows]]
+    for at, rows in enumerate(sections):
+        own = scores[:, rows]
+        ranked = own if universe.sets_cut is None else own[:, universe.sets_cut[rows]]
         if ranked.shape[1] >= universe.bins:
-            slots[period] = last = -(-ranked.shape[1] // universe.bins)
-            cut[:, period] = np.partition(ranked, -last)[:, -last]
-            np.greater_equal(month, cut[:, period, None], out=reached[:, rows])
+            slots[at] = last = -(-ranked.shape[1] // universe.bins)
+            cut[:, at] = np.partition(ranked, -last)[:, -last]
+            reached[:, rows] = own >= cut[:, at, None]
     return slots, cut, reached
 
 

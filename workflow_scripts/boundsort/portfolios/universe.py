@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from boundsort.data.panel import Panel
+from boundsort.data.panel import SIZE_PERCENTILES, Panel
 from boundsort.errors import InputError
 from boundsort.study.settings import Portfolio
 
-CAP_PERCENTILE = 80
+MICRO_PERCENTILE, CAP_PERCENTILE = 20, 80
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Universe:
     earned: np.ndarray  # the same, but 0 there: what a holder earns over the risk-free rate
     size: np.ndarray | None  # what weights are proportional to, 0 if unknown; None: equal
     sets_cut: np.ndarray | None  # whether it counts toward the breakpoints; None: all do
+    country: np.ndarray | None = None  # within which it is sorted; None: there is one
 
 
 def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: range) -> Universe:
@@ -34,16 +36,23 @@ def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: r
     if settings.min_price is not None:
         kept = kept[_column(panel, "price")[rows[kept]] >= settings.min_price]
     if settings.min_cap_percentile is not None:
-        floor = _cap_percentiles(panel, months, settings.min_cap_percentile)
-        kept = kept[_column(panel, "market_cap")[rows[kept]] > floor[month[kept] - months.start]]
+        kept = kept[_above(panel, rows[kept], months, settings.min_cap_percentile)]
     rows, period = rows[kept], month[kept].astype(np.intp) - months.start
 
     size = None
     if settings.weighting != "equal":
         size = _column(panel, "market_cap")[rows]
         if settings.weighting == "capped_value":
-            size = np.minimum(size, _cap_percentiles(panel, months, CAP_PERCENTILE)[period])
+            if panel.cap_limit is None:
+                size = np.minimum(size, _cap_percentiles(panel, months, CAP_PERCENTILE)[period])
+            else:
+                size = np.minimum(size, panel.cap_limit[rows])
         size = np.where(size > 0, size, 0.0)
+    sets_cut = None
+    if settings.breakpoints == "nyse":
+        sets_cut = _column(panel, "nyse")[rows]
+    elif settings.breakpoints == "non_micro":
+        sets_cut = _above(panel, rows, months, MICRO_PERCENTILE)
     return Universe(
         months=np.arange(months.start, months.stop),
         bins=settings.bins,
@@ -53,8 +62,25 @@ def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: r
         realized=panel.realized[rows],
         earned=np.nan_to_num(panel.realized[rows]),
         size=size,
-        sets_cut=_column(panel, "nyse")[rows] if settings.breakpoints == "nyse" else None,
+        sets_cut=sets_cut,
+        country=None if panel.country is None else panel.country[rows],
     )
+
+
+def months_without(panel: Panel, rows: np.ndarray, column: str, months: range) -> list[int]:
+    """Those of `months` in which none of these rows has the column, so that no sort can use it."""
+    values = getattr(panel, column)
+    present = [] if values is None else pd.unique(panel.month[rows][values[rows] > 0])
+    return np.setdiff1d(months, present).tolist()
+
+
+def _above(panel: Panel, rows: np.ndarray, months: range, percentile: float) -> np.ndarray:
+    if panel.size_group is None:
+        floor = _cap_percentiles(panel, months, percentile)
+        return _column(panel, "market_cap")[rows] > floor[panel.month[rows] - months.start]
+    if percentile not in SIZE_PERCENTILES:
+        raise InputError(f"With size groups, `min_cap_percentile` is one of {SIZE_PERCENTILES}.")
+    return panel.size_group[rows] > SIZE_PERCENTILES.index(int(percentile))
 
 
 def _column(panel: Panel, name: str) -> np.ndarray:

@@ -1,9 +1,9 @@
 """Settings that are each valid, but not together or not with the data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
-from boundsort.study.inputs import Factors
+from boundsort.study.inputs import REGIONS, Factors
 from boundsort.study.models import MODELS
 from boundsort.study.settings import Study
 
@@ -30,6 +30,7 @@ def conflicts(study: Study) -> Iterator[str]:
     if window.folds > (most := min(MOST_FOLDS, 12 * window.years)):
         yield f"window.folds: at most {most} for a window of {window.years} years."
 
+    yield from unasked_us_factors(study, getattr(study.panel, "named_countries", []))
     if study.results.is_file():
         yield f"results: {study.results} is a file. Name a folder."
     if study.simulated:
@@ -42,15 +43,13 @@ def conflicts(study: Study) -> Iterator[str]:
             yield f"{key}: a simulated panel never mixes with real series. Remove this key."
 
 
-def missing_attributes(study: Study, attributes: list[str]) -> Iterator[str]:
-    """Portfolio settings that need a column which the panel lacks."""
-    for key, attribute in study.portfolio.needs.items():
-        if attribute not in attributes:
-            column = "exchange" if attribute == "nyse" else attribute
-            yield (
-                f"portfolio.{key} needs each stock's {column.replace('_', ' ')}, which this panel "
-                f"lacks. In a table, name it as panel.columns.{column}. Or remove the setting."
-            )
+def unasked_us_factors(study: Study, countries: Iterable[str]) -> Iterator[str]:
+    if study.factors == Factors() and (abroad := [name for name in countries if name != "USA"]):
+        yield (
+            f"The study has stocks of {', '.join(abroad[:8])}, and the default factors and "
+            "benchmark are American. Name a region, as in `factors: {download: japan}` "
+            f"({', '.join(REGIONS)}), or your own files, or `factors: none`."
+        )
 
 
 def cautions(study: Study) -> Iterator[str]:

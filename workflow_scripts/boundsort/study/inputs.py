@@ -1,10 +1,11 @@
 """Settings for the user's own files: the `table` and `simulated` layouts, and market series."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from boundsort.study.base import Count, InputPath, OneOrMore, Section, Whole
+from boundsort.study.base import Count, InputPath, Number, OneOrMore, Section, Whole
 
 MOST_VALUES = 3_000_000_000  # rows times columns in use: 24 GB as numbers
 MOST_FEATURES = 2000  # before macro products: their moments grow with its square
@@ -27,7 +28,19 @@ def _one_character(separator: str) -> str:
     return separator
 
 
-def _upper_case(value: object) -> object:
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name!r} is no time zone. Try Europe/Berlin or UTC.") from None
+    return name
+
+
+def lower_case(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def upper_case(value: object) -> object:
     return value.upper() if isinstance(value, str) else value
 
 
@@ -44,8 +57,14 @@ class FileFormat(Section):
     """The decimal mark. By default the numbers show it."""
     date_format: str | None = None
     """A pattern such as `%d/%m/%Y`, or `excel`, `stata_days` or `stata_months` for counts."""
+    time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
+    """The market's zone, such as `Europe/Berlin`, for times saved in another or in plain UTC."""
     missing: OneOrMore[str] = []
     """Further words or codes that mean a missing number, such as `-999`."""
+    not_missing: OneOrMore[Number] = []
+    """Numbers that look like such codes, and are real."""
+    exact_ids: bool = False
+    """Ids that differ only in case or leading zeros are different stocks."""
 
 
 class DataFile(FileFormat):
@@ -79,7 +98,7 @@ class PanelSettings(Section):
     exclude: OneOrMore[str] = []
     """Columns that are not features."""
     vouch_for: OneOrMore[str] = []
-    """Features that you know to be free of look-ahead, although the leak check flags them."""
+    """Features or models that you know to be free of look-ahead, although a check flags them."""
 
 
 class TablePanel(PanelSettings, DataFile):
@@ -130,28 +149,44 @@ class SimulatedPanel(PanelSettings):
         return self
 
 
+# French's regions, and the start of their files' names.
+REGIONS = {
+    "us": "F-F_Research_Data",
+    "north_america": "North_America",
+    "europe": "Europe",
+    "japan": "Japan",
+    "asia_pacific_ex_japan": "Asia_Pacific_ex_Japan",
+    "developed": "Developed",
+    "developed_ex_us": "Developed_ex_US",
+    "emerging": "Emerging",
+}
+Region: Any = Literal[*REGIONS]
+
+
 class Factors(Section):
+    download: Annotated[Region | None, BeforeValidator(lower_case)] = None
+    """The region whose factors are fetched from French's library. By default `us`."""
     ff3: InputPath | None = None
     """French's three-factor file, which also gives the risk-free rate."""
     ff5: InputPath | None = None
     """French's five-factor file. Naming either file turns off the download of both."""
     return_unit: Literal["percent", "decimal"] | None = None
-    """The named files' unit: by default `percent`, as French's. A copy from WRDS is `decimal`."""
+    """The named files' unit. By default the size of the market's returns shows it."""
 
     @model_validator(mode="after")
     def _unit_of_a_file(self) -> Self:
         if self.return_unit and not (self.ff3 or self.ff5):
             raise ValueError("`return_unit` describes your own files. Name `ff3` or `ff5` too.")
+        if self.download and (self.ff3 or self.ff5):
+            raise ValueError("give either `download` or your own files.")
         return self
 
 
-class Downloadable(FileFormat):
+class FileOrDownload(FileFormat):
     path: InputPath | None = None
     """The file. Give this or `download`."""
     download: str | None = None
     """What to fetch instead of a file."""
-    date: str | None = None
-    """The date column. By default the one with a usual name for it, or else the first."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -160,17 +195,24 @@ class Downloadable(FileFormat):
         return self
 
 
+class Downloadable(FileOrDownload):
+    date: str | None = None
+    """The date column. By default the one with a usual name for it, or else the first."""
+
+
 class Benchmark(Downloadable):
     download: Literal["welch_goyal"] | None = None
     """`welch_goyal` fetches Welch and Goyal's file, whose `CRSP_SPvw` is the S&P 500."""
     column: str = "CRSP_SPvw"
-    """The column of monthly total returns."""
+    """The column of monthly returns."""
+    return_kind: Literal["total", "excess"] | None = None
+    """By default `total`, but `excess` in JKP's market file, or if the column's name says so."""
     return_unit: Literal["decimal", "percent"] = "decimal"
     """Whether 1% is written 0.01 (`decimal`) or 1 (`percent`)."""
 
 
 class VolatilityIndex(Downloadable):
-    download: Annotated[Literal["VXO", "VIX"] | None, BeforeValidator(_upper_case)] = None
+    download: Annotated[Literal["VXO", "VIX"] | None, BeforeValidator(upper_case)] = None
     """The index to fetch from FRED. VXO runs from 1986 to 2021, VIX from 1990."""
     column: str | None = None
     """The column of the index's level. By default the only column of numbers."""

@@ -1,16 +1,20 @@
 """Settings for the layouts of published data sets, for macro predictors and outside forecasts."""
 
-from typing import Annotated, Any, Literal
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from boundsort.study.base import InputPath, OneOrMore, Section
 from boundsort.study.inputs import (
     DataFile,
     Downloadable,
+    FileOrDownload,
     PanelSettings,
     SimulatedPanel,
     TablePanel,
+    lower_case,
+    upper_case,
 )
 
 # French's sets of portfolios: the prefix of their assets' ids, and the name of the published file.
@@ -35,8 +39,32 @@ class PublishedPanel(PanelSettings):
     """A list of characteristics, or `all` that the layout has but for `exclude`."""
 
 
-class CrspFile(DataFile):
-    waive: OneOrMore[Literal["delisting_returns", "share_codes", "exchange_codes"]] = []
+class FileOrWrds(FileOrDownload):
+    download: Annotated[Literal["wrds"] | None, BeforeValidator(lower_case)] = None
+    """`wrds` fetches the columns and years that the study needs, with your login."""
+
+
+# What a study may do without, and what it then accepts.
+CRSP_WAIVERS = {
+    "delisting_returns": "failed stocks lose their delisting returns, which flatters the results",
+    "delisting_dates": "a part-month return may pass for a failed stock's delisting return",
+    "every_delisting": "some failed stocks leave with no loss, which flatters the results",
+    "share_codes": "funds, ADRs and REITs are mixed in with common stock",
+    "exchange_codes": "stocks off the NYSE, AMEX and Nasdaq are mixed in",
+    "trading_status": "halted and when-issued stocks are mixed in",
+}
+JKP_WAIVERS = {
+    "return_cutoffs": "Compustat's wild errors stay in the returns",
+    "nyse_cutoffs": "capped weights stop at the panel's own 80th percentile, and not at NYSE's",
+}
+CrspWaiver: Any = Literal[*CRSP_WAIVERS]
+JkpWaiver: Any = Literal[*JKP_WAIVERS]
+
+
+class CrspFile(FileOrWrds):
+    delistings: InputPath | None = None
+    """CRSP's file of delistings, if the stock file lacks its columns."""
+    waive: OneOrMore[CrspWaiver] = []
     """What you choose to do without. A file that lacks one of these is otherwise an error."""
 
 
@@ -46,7 +74,7 @@ def _path_alone(file: Any) -> Any:
 
 class CrspPanel(PublishedPanel, DataFile):
     crsp: Annotated[CrspFile, BeforeValidator(_path_alone)]
-    """CRSP's monthly stock file, legacy or CIZ: its path, or a block with `path` and `waive`."""
+    """CRSP's monthly stock file, legacy or CIZ: its path, or a block of the keys below."""
 
 
 class GkxPanel(CrspPanel):
@@ -61,10 +89,33 @@ class OsapPanel(CrspPanel):
     layout: Literal["osap"]
 
 
-class JkpPanel(PublishedPanel, DataFile):
+def _country(code: str) -> str:
+    if not re.fullmatch("[A-Z]{3}", code):
+        raise ValueError(f"{code[:20]!r} is no country. Give JKP's `excntry`, such as USA or JPN.")
+    return code
+
+
+Country = Annotated[str, BeforeValidator(upper_case), AfterValidator(_country)]
+
+
+def _all_or_listed(countries: list[str]) -> list[str]:
+    return ["ALL"] if "ALL" in countries else sorted(set(countries))
+
+
+class JkpPanel(PublishedPanel, FileOrWrds):
     source = "Jensen, Kelly and Pedersen's characteristics"
     holds = "stocks"
     layout: Literal["jkp"]
+    features: Literal["all", "published"] | OneOrMore[str] = "all"  # type: ignore[assignment]
+    """A list, `all` of the file's characteristics, or those among the authors' 153 `published`."""
+    countries: Annotated[OneOrMore[Country], AfterValidator(_all_or_listed)] = []
+    """Codes such as `[JPN, KOR]`, or `all`. A file of one country needs none."""
+    return_cutoffs: InputPath | None = None
+    """JKP's `return_cutoffs.csv`. By default it is downloaded, if any return is Compustat's."""
+    nyse_cutoffs: InputPath | None = None
+    """JKP's `nyse_cutoffs.csv`. By default it is downloaded, for a study outside the US."""
+    waive: OneOrMore[JkpWaiver] = []
+    """Those of these two files that you choose to do without."""
     screens: OneOrMore[Literal["obs_main", "exch_main", "common", "primary_sec"]] = [
         "obs_main",
         "exch_main",
@@ -73,6 +124,16 @@ class JkpPanel(PublishedPanel, DataFile):
     ]
     """Flags that must be 1, where the file has them."""
 
+    @property
+    def named_countries(self) -> list[str]:
+        return [] if self.countries == ["ALL"] else self.countries
+
+    @model_validator(mode="after")
+    def _not_the_world_unasked(self) -> Self:
+        if self.download and not self.countries:
+            raise ValueError("WRDS has every country. Pick yours, as in `countries: [USA]`.")
+        return self
+
 
 class PriceColumns(Section):
     id: str | None = None
@@ -80,9 +141,9 @@ class PriceColumns(Section):
     date: str | None = None
     """The date of each price. By default `date`."""
     price: str | None = None
-    """A long file's adjusted price. By default `adj close`, else `close` or `price`."""
+    """A long file's adjusted price. By default the one named so, else `close` or `price`."""
     volume: str | None = None
-    """A long file's shares traded. By default `volume`, if there is one."""
+    """A long file's shares traded. By default `volume` or `vol`, if there is one."""
 
 
 class PricesPanel(PublishedPanel, DataFile):

@@ -18,6 +18,7 @@ from boundsort.study.models import MODELS, CustomModel, Grid, Grids, ModelSettin
 POINT = "point"
 LOWEST_LEVEL = 1e-6
 LONGEST_NAME = 100
+VOLATILITY_YEARS = 3  # of returns before the test, which a control reads
 
 
 def level_name(level: float) -> str:
@@ -87,8 +88,8 @@ class Portfolio(Section):
     """The cost of each unit traded, in basis points."""
     weighting: Literal["equal", "value", "capped_value"] = "equal"
     """Weights within a leg. `capped_value` limits a market cap to the 80th percentile."""
-    breakpoints: Literal["all", "nyse"] = "all"
-    """The stocks that set each leg's cut."""
+    breakpoints: Literal["all", "nyse", "non_micro"] = "all"
+    """The stocks that set each leg's cut. `non_micro` are those above the 20th percentile."""
     min_price: OrNone[Annotated[Number, Field(gt=0)]] = None
     """Sort only stocks at or above this price."""
     min_cap_percentile: OrNone[Annotated[Number, Field(ge=1, lt=100)]] = None
@@ -102,6 +103,7 @@ class Portfolio(Section):
             ("min_cap_percentile", "market_cap"): self.min_cap_percentile,
             ("min_price", "price"): self.min_price,
             ("breakpoints", "nyse"): self.breakpoints == "nyse",
+            ("breakpoints", "market_cap"): self.breakpoints == "non_micro",
         }
         return dict(pair for pair, in_use in asked.items() if in_use)
 
@@ -226,6 +228,14 @@ class Study(Section):
     @property
     def downloads(self) -> Path:
         return self.results / "downloads"
+
+    @property
+    def wrds_years(self) -> tuple[int | None, int | None]:
+        """The first and last year of rows to fetch, where the study has such limits."""
+        if getattr(getattr(self.panel, "crsp", self.panel), "download", None) is None:
+            return None, None
+        first, history = self.window.first_test_year, max(self.window.years, VOLATILITY_YEARS)
+        return first and first - history - 1, self.window.last_test_year
 
     @property
     def model_grids(self) -> dict[str, Grid]:

@@ -10,6 +10,7 @@ FORMAT_1 = "format1"  # all that the folder held before it was upgraded
 # Everything here can be made again from the inputs without a fit.
 CACHE = ".cache/boundsort"
 DATA = f"{CACHE}/data"
+DOWNLOADS_USED = f"{CACHE}/downloads_used"
 SCRATCH = f"{CACHE}/scratch"
 SPARE_FITS = f"{CACHE}/spare_fits"
 LAUNCHES = f"{CACHE}/launches"

@@ -1,8 +1,8 @@
 """Does the gain survive other weights, breakpoints and screens?"""
 
+from functools import cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from boundsort.analyses.declare import per_model
@@ -10,12 +10,12 @@ from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.inference import gap_test
 from boundsort.analyses.tools.sorts import evaluated_universe, sort_legs
 from boundsort.analyses.tools.statistics import sharpe
-from boundsort.data.panel import Panel
 from boundsort.portfolios import returns
 from boundsort.portfolios.sorts import (
     POINT_SORT,
     bound_sort,
 )
+from boundsort.portfolios.universe import months_without
 from boundsort.study.settings import Portfolio, Study
 
 # Each variant's changes to the study's own settings.
@@ -28,15 +28,16 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "min_price_5": {"min_price": 5},
     "no_microcaps": {"min_cap_percentile": 20},
 }
+ABROAD = {"jkp": {"breakpoints": "non_micro", "weighting": "capped_value"}}
 
 
-def variants(panel: Panel, own: Portfolio) -> dict[str, Portfolio]:
-    """The study's settings, then each different variant that the panel allows."""
-    found = {"study": own}
-    for name, changes in VARIANTS.items():
+def variants(backtest: Backtest, own: Portfolio) -> dict[str, Portfolio]:
+    """The study's settings, then each different variant that every test month allows."""
+    panel, months, found = backtest.panel, backtest.evaluated_months, {"study": own}
+    lacks = cache(lambda column: months_without(panel, backtest.rows, column, months))
+    for name, changes in (VARIANTS | ({} if panel.size_group is None else ABROAD)).items():
         settings = own.model_copy(update=changes)
-        columns = [getattr(panel, need) for need in settings.needs.values()]
-        possible = all(column is not None and np.any(column > 0) for column in columns)
+        possible = not any(map(lacks, settings.needs.values()))
         if possible and settings not in found.values():
             found[name] = settings
     return found
@@ -46,7 +47,7 @@ def variants(panel: Panel, own: Portfolio) -> dict[str, Portfolio]:
 def robustness(backtest: Backtest, study: Study) -> pd.DataFrame:
     """The headline level against the point sort, under each variant."""
     rows = []
-    for name, settings in variants(backtest.panel, study.portfolio).items():
+    for name, settings in variants(backtest, study.portfolio).items():
         universe = evaluated_universe(backtest, settings)
         point, bound = (
             returns.series(

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from boundsort.data.assemble import Assembled
-from boundsort.data.checks.refusals import follows_returns
 from boundsort.data.panel import Market, Panel
-from boundsort.data.ranks import rank_by_month
 from boundsort.data.summary import Summary
 from boundsort.months import month_name
 from boundsort.study.settings import Study
@@ -37,11 +35,11 @@ def summarise(
     last_return = int(panel.month[np.isfinite(panel.realized)][-1])
     series = {name: getattr(market, name) for name in USES}
     spans = {name: _span(values.index) for name, values in series.items() if values is not None}
-    early_ends, warnings = list(_early_ends(spans, min(last, last_read_return))), []
+    early_ends = list(_early_ends(spans, min(last, last_read_return)))
     if macro is not None:
         spans["macro"] = _span(macro.dropna().index + 1)
-    if study.panel.holds != "no real stocks":
-        warnings += [*_survivorship(panel), *_misdated_returns(panel, market)]
+    warnings = [] if study.panel.holds == "no real stocks" else list(_survivorship(panel))
+    empty_months = _empty_months(panel)
     return Summary(
         layout=study.panel.layout,
         rows=len(panel.month),
@@ -54,7 +52,7 @@ def summarise(
         missing_by_feature=assembled.missing_by_feature,
         macro_series=[] if macro is None else list(macro.columns),
         industries=len(panel.industry_labels),
-        attributes=[n for n in ("market_cap", "price", "nyse") if getattr(panel, n) is not None],
+        attributes=list(empty_months),
         regressors=assembled.regressors,
         ignored=assembled.ignored,
         dropped=assembled.dropped,
@@ -63,8 +61,12 @@ def summarise(
         benchmark_name=market.benchmark_name,
         example=assembled.example,
         notes=notes,
-        warnings=[*warnings, *_prescient_forecasts(panel)],
-        early_ends=early_ends,
+        warnings=warnings,
+        early_ends=[*filter(None, [market.rf_stand_in]), *early_ends],
+        rf_stand_in=market.rf_stand_in,
+        empty_months=empty_months,
+        countries=assembled.countries,
+        size_groups=panel.size_group is not None,
     )
 
 
@@ -97,34 +99,10 @@ def _survivorship(panel: Panel) -> Iterator[str]:
         )
 
 
-def _misdated_returns(panel: Panel, market: Market) -> Iterator[str]:
-    """Stocks move with the market in the same month, and not in the one before or after."""
-    mean = pd.Series(panel.realized).groupby(panel.month).mean()
-    fits = {}
-    for lag in (-1, 0, 1):
-        both = np.stack([mean.to_numpy(), market.benchmark.reindex(mean.index + lag).to_numpy()])
-        both = both[:, np.isfinite(both).all(axis=0)]
-        if both.shape[1] < 36 or not np.ptp(both, axis=1).all():
-            return
-        fits[lag] = np.corrcoef(both)[0, 1]
-    lag = max(fits, key=fits.__getitem__)
-    if fits[lag] > max(0.5, fits[0] + 0.3):
-        yield (
-            f"The returns seem to be dated a month {'early' if lag > 0 else 'late'}: their mean "
-            f"has a correlation of {fits[lag]:.2f} with {market.benchmark_name} of the month "
-            f"{'after' if lag > 0 else 'before'}, and of {fits[0]:.2f} with the same month's. "
-            "Check the dates, and `panel.return_timing` if the layout has it."
-        )
-
-
-def _prescient_forecasts(panel: Panel) -> Iterator[str]:
-    if not panel.outside:
-        return
-    rows = np.arange(len(panel.month))
-    ranked = rank_by_month(list(panel.outside.values()), rows, panel.month, panel.realized)
-    for column in follows_returns(ranked):
-        yield (
-            f"The forecasts {list(panel.outside)[column]!r} have a mean rank correlation of "
-            f"{ranked.correlation[column]:.2f} with the returns, which suggests look-ahead. "
-            "Check their `dated_by`."
-        )
+def _empty_months(panel: Panel) -> dict[str, list[int]]:
+    """Each attribute that some stock has, and the months in which none has."""
+    months, empty = np.unique(panel.month), {}
+    for name in ("market_cap", "price", "nyse"):
+        if (values := getattr(panel, name)) is not None and (known := values > 0).any():
+            empty[name] = np.setdiff1d(months, pd.unique(panel.month[known])).tolist()
+    return empty

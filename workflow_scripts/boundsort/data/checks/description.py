@@ -32,6 +32,10 @@ def describe(summary: Summary) -> list[tuple[str, list[str]]]:
     return [(heading, lines) for heading, lines in sections if lines]
 
 
+def name_countries(stocks: dict[str, int]) -> str:
+    return ", ".join(f"{country} {count:,}" for country, count in stocks.items())
+
+
 def _span(first: int, last: int) -> str:
     return f"{month_name(first)} to {month_name(last)}"
 
@@ -51,6 +55,10 @@ def _panel(summary: Summary) -> list[str]:
         f"Stock-months with no return: {summary.missing_returns:,} "
         f"({summary.missing_returns / with_returns:.1%}).",
     ]
+    if summary.countries:
+        lines.append(f"Stocks by country: {name_countries(summary.countries)}.")
+    if len(summary.countries) > 1:
+        lines.append("Features are ranked, and stocks are sorted, within each country.")
     if summary.attributes:
         attributes = ", ".join(ATTRIBUTES[name] for name in summary.attributes)
         lines.append(f"For weights and screens: {attributes}.")

@@ -6,17 +6,19 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from boundsort.data.ranks import Ranked
+from boundsort.data.checks.evidence import A_MODEL, implausible
+from boundsort.data.panel import Market, Panel
+from boundsort.data.ranks import rank_by_month
 from boundsort.data.source import Source
 from boundsort.errors import InputError
 from boundsort.months import month_name, name_months
 from boundsort.study.inputs import MOST_FEATURES
 from boundsort.study.settings import Study
 
-LEAK = 0.2  # real predictors have rank correlations near 0.1 or under
 # The median size of a monthly return is about 0.01 for bonds and 0.2 for the wildest assets.
 TOO_LARGE, TOO_SMALL = 0.5, 0.0015
 FEW_RETURNS = 30
+HIGH_RATE, HIGHEST_RATE = 0.015, 0.15  # a month. The US bill has never paid over 0.014.
 
 
 def different_repeats(
@@ -99,22 +101,47 @@ def impossible_returns(source: Source, study: Study) -> Iterator[str]:
         yield f"{show(below)}, but no stock loses more than 100%. {remedy}"
 
 
-def follows_returns(ranked: Ranked) -> np.ndarray:
-    """The columns that track the return too closely to be predictors, and not by chance."""
-    return np.flatnonzero(np.abs(ranked.correlation) > np.maximum(LEAK, 3 * ranked.chance))
+def impossible_rate(rf: pd.Series, name: str, market: float = np.inf) -> Iterator[str]:
+    """Where rates are really high, so is the `market`'s mean total return."""
+    if rf.abs().max() > HIGHEST_RATE or rf.mean() > max(HIGH_RATE, 2 * market):
+        yield (
+            f"{name} reaches {rf.abs().max():.1%} a month, so it seems to be in percent, or to be "
+            "annual. Give it as a monthly return, in the same unit as the returns beside it."
+        )
 
 
-def leaks(names: list[str], ranked: Ranked, study: Study) -> Iterator[str]:
+def misdated_returns(panel: Panel, market: Market) -> Iterator[str]:
+    """Stocks move with the market in the same month, and not in the one before or after."""
+    mean = pd.Series(panel.realized).groupby(panel.month).mean()
+    fits = {}
+    for lag in (-1, 0, 1):
+        both = np.stack([mean.to_numpy(), market.benchmark.reindex(mean.index + lag).to_numpy()])
+        both = both[:, np.isfinite(both).all(axis=0)]
+        if both.shape[1] < 36 or not np.ptp(both, axis=1).all():
+            return
+        fits[lag] = np.corrcoef(both)[0, 1]
+    lag = max(fits, key=fits.__getitem__)
+    if fits[lag] > max(0.5, fits[0] + 0.3):
+        yield (
+            f"The returns seem to be dated a month {'early' if lag > 0 else 'late'}: their mean "
+            f"has a correlation of {fits[lag]:.2f} with {market.benchmark_name} of the month "
+            f"{'after' if lag > 0 else 'before'}, and of {fits[0]:.2f} with the same month's. "
+            "Correct the dates of one of them, or `panel.return_timing` if the layout has it."
+        )
+
+
+def prescient_forecasts(panel: Panel, study: Study) -> Iterator[str]:
     vouched = {name.casefold() for name in study.panel.vouch_for}
-    timing = "check `panel.return_timing`, " if study.panel.layout == "table" else ""
-    for column in follows_returns(ranked):
-        if names[column].casefold() not in vouched:
-            yield (
-                f"The feature {names[column]!r} looks like a look-ahead leak: its mean monthly "
-                f"rank correlation with the target is {ranked.correlation[column]:.2f}, "
-                f"and real predictors stay near 0.1 or under. To go on, {timing}list it under "
-                "`panel.exclude`, or, if it was known beforehand, under `panel.vouch_for`."
-            )
+    if not (names := [name for name in panel.outside if name.casefold() not in vouched]):
+        return
+    forecasts, rows = [panel.outside[name] for name in names], np.arange(len(panel.month))
+    ranked = rank_by_month(forecasts, rows, panel.month, panel.realized)
+    for column, figure in implausible(*ranked[2:], np.unique(panel.month), A_MODEL).items():
+        yield (
+            f"The forecasts {names[column]!r} have a mean rank correlation with the returns of "
+            f"{figure}, which suggests look-ahead. Check their `dated_by`, or, if they were made "
+            "beforehand, list their name under `panel.vouch_for`."
+        )
 
 
 def unknown_names(wanted: Mapping[str, str], names: list[str]) -> Iterator[str]:

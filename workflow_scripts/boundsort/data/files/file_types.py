@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from statistics import mode
 
@@ -17,6 +18,8 @@ from boundsort.study.inputs import FileFormat
 
 BATCH_ROWS = 2**16
 BATCH_BYTES = 2**23
+PARQUET, FEATHER = (".parquet", ".pq", ".parq"), (".feather", ".ftr", ".arrow", ".ipc")
+STATA, WORKBOOKS = (".dta",), (".xlsx", ".xlsm")
 
 
 @dataclass(frozen=True)
@@ -26,19 +29,20 @@ class Contents:
     rows: int = 0  # an estimate, made without reading them; low for compressed text
     header_line: int = 0  # 0 where the file stores names and types apart from its rows
     value_labels: dict[int, dict[int, str]] = field(default_factory=dict)  # by position
+    source: str = ""  # what messages call it, if it is no file
 
 
 def open_contents(path: Path, form: FileFormat) -> Contents:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name one file.")
     match path.suffix.lower():
-        case ".parquet" | ".pq" | ".parq":
-            return _parquet(path)
-        case ".feather" | ".ftr" | ".arrow" | ".ipc":
+        case suffix if suffix in PARQUET:
+            return parquet_contents(path)
+        case suffix if suffix in FEATHER:
             return _feather(path)
-        case ".dta":
+        case suffix if suffix in STATA:
             return _stata(path)
-        case ".xlsx" | ".xlsm":
+        case suffix if suffix in WORKBOOKS:
             return _workbook(path, form)
         case ".xls" | ".ods" | ".sas7bdat" | ".rds" | ".rdata" | ".pkl" | ".mat" | ".h5":
             raise InputError(f"{path} is of a type that is not read. Save it as CSV or Parquet.")
@@ -50,7 +54,7 @@ def _know_pandas_periods() -> None:
     pa.array(pd.PeriodIndex([], freq="M").array)
 
 
-def _parquet(path: Path) -> Contents:
+def parquet_contents(path: Path) -> Contents:
     _know_pandas_periods()
     with pyarrow.parquet.ParquetFile(path) as file:
         names, rows = file.schema_arrow.names, file.metadata.num_rows
@@ -107,16 +111,39 @@ def _header_line(rows: list[list[str]], form: FileFormat) -> int:
     return form.header_line or next((n for n, cells in enumerate(filled, 1) if cells > enough), 1)
 
 
-def _workbook(path: Path, form: FileFormat) -> Contents:
+def _header(rows: list[list[str]], form: FileFormat) -> tuple[int, list[str]]:
+    """Its last line, and the names.
+
+    pandas writes two levels of names as two rows, and the index's name alone on a third. Those
+    columns are named by the text of their pair, as in its Parquet files.
+    """
+    line = _header_line(rows, form)
+    filled = [at for at, row in enumerate(rows[: line + SAMPLE_LINES]) if "".join(row[1:]).strip()]
+    for upper, lower in pairwise(
+        filled[: filled.index(line - 1) + 2] if line - 1 in filled else []
+    ):
+        third = next((at for at in range(lower + 1, len(rows)) if "".join(rows[at]).strip()), lower)
+        index, same_width = rows[third][0], len(rows[upper]) == len(rows[lower])
+        if same_width and third not in filled and index.strip().casefold() in ("date", "datetime"):
+            merged = pd.Series(rows[upper][1:]).replace("", None).ffill()  # as in a workbook
+            return third + 1, [index, *map(str, zip(merged, rows[lower][1:], strict=True))]
+    return line, rows[line - 1]
+
+
+def workbook_cells(path: Path) -> pd.DataFrame:
     with pd.ExcelFile(path, engine="openpyxl") as book:
         sheet = "Monthly" if "Monthly" in book.sheet_names else 0  # Welch and Goyal's
-        cells = pd.read_excel(book, sheet, header=None, dtype=str, na_filter=False).fillna("")
-    line = _header_line(cells.to_numpy().tolist(), form)
+        return pd.read_excel(book, sheet, header=None, dtype=str, na_filter=False).fillna("")
+
+
+def _workbook(path: Path, form: FileFormat) -> Contents:
+    cells = workbook_cells(path)
+    line, names = _header(cells.to_numpy().tolist(), form)
 
     def batches(positions: list[int]) -> list[pa.RecordBatch]:
         return [pa.RecordBatch.from_pandas(cells.iloc[line:, positions], preserve_index=False)]
 
-    return Contents(cells.iloc[line - 1].tolist(), batches, len(cells), line)
+    return Contents(names, batches, len(cells), line)
 
 
 def _fit_to_rows(names: list[str], rows: list[list[str]]) -> list[str]:
@@ -134,8 +161,8 @@ def _delimited(path: Path, form: FileFormat) -> Contents:
         raise ValueError("it is not UTF-8 text. For Excel's Unicode text, set `encoding: utf-16`")
     separator = form.separator or sniff_separator(lines[(form.header_line or 1) - 1 :])
     rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
-    line = _header_line(rows, form)
-    names = _fit_to_rows(rows[line - 1], [row for row in rows[line:] if len(row) > 1])
+    line, names = _header(rows, form)
+    names = _fit_to_rows(names, [row for row in rows[line:] if len(row) > 1])
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
         return "error" if row.text.replace(separator, "").strip() else "skip"

@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,18 @@ import pandas as pd
 import pyarrow as pa
 
 from boundsort.data.files.dates import DATE_NAMES, months_of, parse_days
+from boundsort.data.files.file_types import FEATHER, PARQUET, STATA, WORKBOOKS, workbook_cells
+from boundsort.data.files.non_features import UNNAMED
 from boundsort.data.files.numbers import NumberColumn, decimal_mark
+from boundsort.data.files.table_file import TableFile
 from boundsort.data.files.text_files import UNREADABLE, read_lines, sniff_separator
 from boundsort.errors import InputError
+from boundsort.study.inputs import FileFormat
 
 MISSING_CODES = (-99.99, -999)
 DATE = re.compile(r"\d{4}[-/.m\d :]*|\d\d?[-/.]\d\d?[-/.]\d+")
 FIGURES = re.compile(r"(\d[.,]\d+[^a-z\d]+-?\d*){3}")
-NUMBER = re.compile(r"-?\d*[.,]\d+")
+NUMBER = re.compile(r"-?(\d*[.,]\d+|[\d.,]+[eE]-\d+)")
 
 
 @dataclass(frozen=True)
@@ -27,13 +32,41 @@ class Section:
     monthly: bool
 
 
-def read_sections(path: Path) -> list[Section]:
+def _cells(path: Path) -> list[list[str]]:
+    if path.suffix.lower() in WORKBOOKS:
+        return workbook_cells(path).to_numpy().tolist()
+    lines = read_lines(path)
+    # Prose has commas of its own, so the separator is taken from the first section.
+    first = next((n for n, line in enumerate(lines) if FIGURES.search(line)), 0)
+    separator = sniff_separator(lines[max(first - 1, 0) : first + 10])
+    return [next(csv.reader([line], delimiter=separator)) for line in lines]
+
+
+def _only_section(path: Path) -> Section:
+    """A copy that stores its columns' types has no preamble, and one table."""
+    file = TableFile(path, FileFormat(missing=list(map(str, MISSING_CODES))), "factors")
+    unnamed = (name for name in file.columns if UNNAMED.fullmatch(name.casefold()))
+    date = file.find(next(chain(filter(file.has, DATE_NAMES), unnamed, file.columns)))
     try:
-        lines = read_lines(path)
-        # Prose has commas of its own, so the separator is taken from the first section.
-        first = next((n for n, line in enumerate(lines) if FIGURES.search(line)), 0)
-        separator = sniff_separator(lines[max(first - 1, 0) : first + 10])
-        table = [next(csv.reader([line], delimiter=separator)) for line in lines]
+        rows = file.read(date, maybe_numbers=[name for name in file.columns if name != date])
+    except InputError as error:
+        raise _in_own_words(error) from error
+    # Through text, so that 2.96 in single precision is 2.96.
+    values = {name: column.astype(str).astype(float) for name, column in rows.numbers.items()}
+    return Section("", pd.DataFrame(values, rows.month.astype(np.int64)), monthly=True)
+
+
+def _in_own_words(error: InputError) -> InputError:
+    """These files take none of the keys that a table's remedies name."""
+    cause, remedies = re.subn(r"\. (Correct it|Set `|Save local).*", "", str(error))
+    return InputError(f"{cause}. Write dates as 199201, and plain numbers.") if remedies else error
+
+
+def read_sections(path: Path) -> list[Section]:
+    if path.suffix.lower() in (*PARQUET, *FEATHER, *STATA):
+        return [_only_section(path)]
+    try:
+        table = _cells(path)
     except InputError:
         raise
     except UNREADABLE as error:
@@ -47,7 +80,12 @@ def read_sections(path: Path) -> list[Section]:
         if not any(cells):
             after_blank = True
             continue
-        if DATE.fullmatch(cells[0]) or sum(bool(NUMBER.fullmatch(c)) for c in cells[1:4]) > 1:
+        numbered = cells[0].isdigit() and len(cells) > 1 and DATE.fullmatch(cells[1])
+        if (
+            numbered
+            or DATE.fullmatch(cells[0])
+            or sum(bool(NUMBER.fullmatch(c)) for c in cells[1:4]) > 1
+        ):
             if heading:
                 blocks.append((heading, {}))
             if blocks:
@@ -67,7 +105,7 @@ def read_sections(path: Path) -> list[Section]:
 
 def _date_position(header: list[str], first_row: list[str]) -> int:
     """French leaves the date column unnamed. Copies may name it, or move it."""
-    named = [n for n, name in enumerate(header) if name.lower() in DATE_NAMES]
+    named = [n for usual in DATE_NAMES for n, name in enumerate(header) if name.lower() == usual]
     unnamed = [n for n, name in enumerate(header) if not name and any(first_row[n : n + 1])]
     return [*named, *unnamed, 0][0]
 
@@ -106,7 +144,7 @@ def _section(path: Path, heading: list[list[str]], rows: dict[int, list[str]]) -
     try:
         days = parse_days(dates)
     except InputError as error:
-        raise InputError(f"{path}: day and month cannot be told apart. Write 199201.") from error
+        raise _in_own_words(InputError(f"{path}: {error}")) from error
     if (wrong := np.flatnonzero(np.isnat(days))).size:
         raise InputError(f"{path}: line {lines[wrong[0]]} has {dates[wrong[0]]!r} for its date.")
     return Section(words, pd.DataFrame(values, months_of(days).astype(np.int64)), monthly)

@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 
 from boundsort.data.files.dates import months_of, parse_days
-from boundsort.data.files.file_types import open_contents
+from boundsort.data.files.file_types import Contents, open_contents
 from boundsort.data.files.non_features import why_no_feature
 from boundsort.data.files.numbers import WITH_COMMA, NumberColumn, decimal_mark, undo_dictionary
 from boundsort.data.files.text_files import TOO_LONG, UNREADABLE
-from boundsort.data.ids import as_categories, as_ids, distinct_values
+from boundsort.data.ids import as_categories, as_ids, distinct_values, two_spellings
 from boundsort.data.problems import Problems
 from boundsort.errors import InputError
 from boundsort.study.inputs import MOST_VALUES, FileFormat
@@ -37,10 +37,13 @@ class Rows:
 class TableFile:
     """A file with named columns. `setting` is the block of the study file that names it."""
 
-    def __init__(self, path: Path, form: FileFormat | None = None, setting: str = "panel") -> None:
-        self.path, self._form, self._setting = path, form or FileFormat(), setting
+    def __init__(
+        self, file: Path | Contents, form: FileFormat | None = None, setting: str = "panel"
+    ) -> None:
+        self.path = str(file) if isinstance(file, Path) else file.source
+        self._form, self._setting = form or FileFormat(), setting
         with self._reading():
-            self._contents = open_contents(path, self._form)
+            self._contents = open_contents(file, self._form) if isinstance(file, Path) else file
         self.columns = [n.strip() or f"Unnamed: {i}" for i, n in enumerate(self._contents.names)]
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.columns):
@@ -115,6 +118,12 @@ class TableFile:
         ids = np.zeros(len(days), np.int64)
         if id:
             ids = as_ids(keys[id].categories, not self._contents.header_line)[keys[id].codes]
+            if not self._form.exact_ids and (spellings := two_spellings(keys[id], days)):
+                raise InputError(
+                    f"{self.path} has the ids {spellings[0]!r} and {spellings[1]!r}, which seem to "
+                    "be one stock. Spell them alike, or, if they are two, set "
+                    f"`{self._setting}.exact_ids: true`."
+                )
         return Rows(
             id=ids[kept],
             day=days[kept],
@@ -123,6 +132,14 @@ class TableFile:
             labels={name: as_categories(keys[name])[kept] for name in labels},
             ignored=ignored,
         )
+
+    def days(self, written: pd.Categorical) -> np.ndarray:
+        """A column of dates, with NaT where a cell is none."""
+        try:
+            days = parse_days(written.categories, self._form.date_format, self._form.time_zone)
+        except InputError as error:
+            raise InputError(f"{self.path}, named under `{self._setting}`: {error}") from error
+        return np.append(days, np.datetime64("NaT", "D"))[written.codes]
 
     def require(self, names: Iterable[str]) -> None:
         """Stop unless the file has each of these columns, once."""
@@ -228,11 +245,7 @@ class TableFile:
 
     def _days(self, date: str, written: list[pd.Categorical], empty: np.ndarray) -> np.ndarray:
         dates = written[-1]
-        try:
-            days = parse_days(dates.categories, self._form.date_format)
-        except InputError as error:
-            raise InputError(f"{self.path}, named under `{self._setting}`: {error}") from error
-        days = np.append(days, np.datetime64("NaT", "D"))[dates.codes]
+        days = self.days(dates)
         if (wrong := np.flatnonzero(np.isnat(days) & ~empty)).size:
             cell = self._cell(date, wrong[0], written)
             if dates.codes[wrong[0]] < 0:

@@ -4,7 +4,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.holiday import GoodFriday, USMemorialDay
+from pandas.tseries.holiday import GoodFriday, Holiday, USLaborDay, USMemorialDay, sunday_to_monday
 
 from boundsort.data.files.dates import months_of
 from boundsort.data.publishers import price_signals
@@ -16,13 +16,18 @@ from boundsort.months import month_name
 from boundsort.study.layouts import PricesPanel
 from boundsort.study.settings import Study
 
+FEWEST_SPLITS = 3
+NEW_YEAR = Holiday("New Year's Day", month=1, day=1, observance=sunday_to_monday)
+
 
 def read(study: Study) -> Source:
     settings = study.panel
     assert isinstance(settings, PricesPanel)
-    prices, notes = read_prices(settings)
+    prices, notes, said_adjusted = read_prices(settings)
     days, ids, dropped = _clean(prices, settings)
     daily = _is_daily(days, settings)
+    if not said_adjusted:
+        _refuse_splits(days, ids, settings)
     if _in_progress(days):
         last = days["month"] == days["month"].max()
         dropped[f"{month_name(days['month'].max())} is still in progress"] = int(last.sum())
@@ -96,6 +101,19 @@ def _is_daily(days: pd.DataFrame, settings: PricesPanel) -> bool:
     return prices_a_month >= 2
 
 
+def _refuse_splits(days: pd.DataFrame, ids: np.ndarray, settings: PricesPanel) -> None:
+    """Real falls of a third are commoner than those of a half or more. Splits turn that round."""
+    kept = (days["price"] / days["price"].shift()).where(days["id"] == days["id"].shift())
+    splits = kept[kept < 0.58]
+    if len(splits) >= FEWEST_SPLITS and len(splits) > 2 * kept.between(0.58, 0.72).sum():
+        stock, date = days.loc[splits.index[0], ["id", "date"]]
+        raise InputError(
+            f"{settings.path} seems not to be adjusted for splits: {len(splits):,} prices fall at "
+            f"once to about a half or less, as {ids[stock]}'s does on {date:%Y-%m-%d}. Give "
+            "adjusted prices. If these are, say so by setting panel.columns.price."
+        )
+
+
 def _in_progress(days: pd.DataFrame) -> bool:
     """Whether the file stops before its last month's last trading day."""
     last_dates = days.groupby("month")["date"].max()
@@ -103,7 +121,31 @@ def _in_progress(days: pd.DataFrame) -> bool:
     month_end = last + pd.offsets.MonthEnd(0)
     if (earlier.dt.days_in_month - earlier.dt.day).median() > 7:
         # Months are labelled by an early day. Vendors add the latest quote under its own date.
-        return last.day > earlier.dt.day.max() + 3 or last <= pd.Timestamp.today() <= month_end
+        one_day = earlier.dt.day.nunique() == 1
+        label = earlier.dt.day.max() if one_day else _first_trading_day(last).day
+        is_now = last <= pd.Timestamp.today() <= month_end
+        return bool(last.day > max(label, earlier.dt.day.min()) or is_now or _moved_little(days))
     # The only US market holidays that can be a month's last weekday.
     closed = [day for rule in (GoodFriday, USMemorialDay) for day in rule.dates(last, month_end)]
-    return bool((pd.bdate_range(last, month_end).difference(closed) > last).any())
+    stops_short = (pd.bdate_range(last, month_end).difference(closed) > last).any()
+    return bool(stops_short or (last_dates.dt.is_month_end.all() and _moved_little(days)))
+
+
+def _first_trading_day(day: pd.Timestamp) -> pd.Timestamp:
+    first = day.replace(day=1)
+    rules = (NEW_YEAR, USLaborDay, GoodFriday)
+    closed = [
+        holiday for rule in rules for holiday in rule.dates(first, first + pd.Timedelta(days=7))
+    ]
+    return pd.bdate_range(first, periods=5).difference(closed)[0]
+
+
+def _moved_little(days: pd.DataFrame) -> bool:
+    """A label cannot show that its month is unfinished, but a few days' returns are small."""
+    recent = days[days["month"] >= days["month"].max() - 25]
+    close = price_signals.on_calendar(recent.groupby(["month", "id"])["price"].last().unstack())
+    returns = close / close.shift() - 1
+    spread = returns.sub(returns.median(axis=1), axis=0).abs().median(axis=1)
+    earlier = spread.iloc[:-1].dropna()
+    enough = len(earlier) >= 12 and returns.iloc[-1].count() >= 10
+    return bool(enough and spread.iloc[-1] < min(0.6 * earlier.median(), 0.9 * earlier.min()))

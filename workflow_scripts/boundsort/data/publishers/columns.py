@@ -24,12 +24,17 @@ class Choice(NamedTuple):
 
 
 def choose_columns(
-    study: Study, columns: Iterable[str], barred: dict[str, str], regressors: dict[str, str]
+    study: Study,
+    columns: Iterable[str],
+    barred: dict[str, str],
+    regressors: dict[str, str],
+    doubted: dict[str, str] | None = None,
 ) -> Choice:
     """Apply `features`, `exclude` and `rank_changes` to a layout's columns, ignoring case.
 
     `barred` says, by lower-case name, why a column can never be a feature. `regressors` are the
     layout's own columns for the rank-change regression; those that are absent are left out.
+    `doubted` says why a column is no feature unless the study lists it or vouches for it.
     """
     panel = study.panel
     assert isinstance(panel, PublishedPanel)
@@ -40,7 +45,9 @@ def choose_columns(
         causes.extend(unknown_names(dict.fromkeys(names, setting), list(written.values())))
         return [written[name.casefold()] for name in names if name.casefold() in written]
 
-    listed = [] if panel.features == "all" else find(panel.features, "panel.features")
+    listing = isinstance(panel.features, list)
+    listed = find(panel.features, "panel.features") if listing else []
+    vouched = {name.casefold() for name in panel.vouch_for}
     excluded = find(panel.exclude, "panel.exclude")
     chosen = find([name for _, name in study.rank_changes if name], "rank_changes")
     causes += [
@@ -57,8 +64,10 @@ def choose_columns(
             ignored[name] = f"it is {barred[folded]}"
         elif name in excluded:
             ignored[name] = "it is listed under `exclude`"
-        elif panel.features != "all" and name not in listed:
+        elif listing and name not in listed:
             ignored[name] = "it is not listed under `features`"
+        elif doubted and folded in doubted and not listing and folded not in vouched:
+            ignored[name] = doubted[folded]
     refuse_too_many_features(len(written) - len(ignored))
     own = {term: written[name] for term, name in regressors.items() if name in written}
     named = list(dict.fromkeys([*(n for n in listed if n not in ignored), *chosen, *own.values()]))

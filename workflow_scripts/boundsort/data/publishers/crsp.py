@@ -1,20 +1,26 @@
 """CRSP's monthly stock file, legacy or CIZ: returns with delistings, and the screens."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
 
 from boundsort.data.files.table_file import TableFile
+from boundsort.data.publishers import delistings
+from boundsort.data.wrds.extracts import Wrds
 from boundsort.errors import InputError
 from boundsort.months import month_name
-from boundsort.study.layouts import CrspFile
+from boundsort.study.layouts import CRSP_WAIVERS, CrspFile
+from boundsort.study.settings import Study
 
 LETTERS = [prefix + letter for prefix in ("", ".") for letter in ascii_uppercase]
 NO_RETURN = [*LETTERS, -44, -55, -66, -77, -88, -99]
-PERFORMANCE_DELISTINGS = [500, *range(520, 585)]
-SHUMWAY_RETURN = -0.3
+CODES: dict[str, list] = dict.fromkeys(["ret", "mthret", "dlret", "delret"], NO_RETURN)
+CODES |= {"siccd": [*LETTERS, 0], "prc": [0], "mthprc": [0]}
+KEY = ["id", "month"]
+FEWEST_LOST = 10
 
 # Each screen, under the name that waives it: the values that pass, by column.
 Screens = dict[str, dict[str, list[str]]]
@@ -31,11 +37,14 @@ CIZ_SCREENS: Screens = {
         "issuertype": ["ACOR", "CORP"],
     },
     "exchange_codes": {"primaryexch": ["N", "A", "Q"]},
+    "trading_status": {"conditionaltype": ["RW", "NW"], "tradingstatusflg": ["A"]},
 }
-WITHOUT = {
-    "delisting_returns": "failed stocks keep no delisting return, which flatters the results",
-    "share_codes": "funds, ADRs and REITs are mixed in with common stock",
-    "exchange_codes": "stocks off the NYSE, AMEX and Nasdaq are mixed in",
+
+SCREENS = {"legacy": LEGACY_SCREENS, "CIZ": CIZ_SCREENS}
+# The date, return, price and exchange, and the last one's code for NYSE.
+NAMES = {
+    "legacy": ("date", "ret", "prc", "exchcd", "1"),
+    "CIZ": ("mthcaldt", "mthret", "mthprc", "primaryexch", "N"),
 }
 
 
@@ -46,106 +55,120 @@ class Crsp:
     returns: pd.DataFrame  # id, month, ret
     # Row for row, as at the month's end: any of market_cap (millions), price, nyse and industry.
     attributes: pd.DataFrame
-    passes: dict[str, np.ndarray]  # row for row, for each screen that is not waived
+    passes: dict[str, np.ndarray]  # row for row, for each screen that is not waived, and `listed`
     notes: list[str]
+    downloads: list[Path]
 
 
-def read_crsp(settings: CrspFile) -> Crsp:
-    file = TableFile(settings.path, settings, "panel.crsp")
-    ciz = file.has("mthret") or file.has("mthcaldt")
-    date, ret, price = ("mthcaldt", "mthret", "mthprc") if ciz else ("date", "ret", "prc")
-    exchange, nyse = ("primaryexch", "N") if ciz else ("exchcd", "1")
-    screens = {
-        name: screen
-        for name, screen in (CIZ_SCREENS if ciz else LEGACY_SCREENS).items()
-        if name not in settings.waive
-    }
-    # CIZ's return already includes the delisting return.
-    delists = not ciz and "delisting_returns" not in settings.waive
-    needs = {name: list(screen) for name, screen in screens.items()}
-    _require(file, settings, needs | ({"delisting_returns": ["dlret"]} if delists else {}))
+def read_crsp(settings: CrspFile, study: Study) -> Crsp:
+    with Wrds(study) as wrds:
+        # Unscreened, because a stock's codes often change in the month that it fails.
+        source = settings.path or wrds.table(["crsp.msf_v2"], "mthcaldt")
+        file = TableFile(source, settings, "panel.crsp")
+        form = "CIZ" if file.has("mthret") or file.has("mthcaldt") else "legacy"
+        date, ret, price, exchange, nyse = NAMES[form]
+        screens = {name: each for name, each in SCREENS[form].items() if name not in settings.waive}
+        absent = {name: [c for c in each if not file.has(c)] for name, each in screens.items()}
+        if form == "legacy" and not settings.delistings:  # known without reading a row
+            absent["delisting_returns"] = [c for c in delistings.NUMBERS[form] if not file.has(c)]
+        _require(file, settings, absent)
 
-    optional = [price, "shrout", "mthcap", "siccd", *(["dlret", "dlstcd"] if delists else [])]
-    numbers = [ret, *filter(file.has, optional)]
-    codes = [column for screen in screens.values() for column in screen]
-    labels = list(filter(file.has, dict.fromkeys([*codes, exchange])))
-    missing: dict[str, list] = {
-        ret: NO_RETURN,
-        "dlret": NO_RETURN,
-        "siccd": [*LETTERS, 0],
-        price: [0],
-    }
-    rows = file.read(
-        id="permno",
-        date=date,
-        numbers=numbers,
-        labels=labels,
-        missing={name: missing[name] for name in numbers if name in missing},
-    )
-    table = pd.DataFrame({"id": rows.id, "month": rows.month, **rows.numbers, **rows.labels})
-    table = _merge_repeats(table, settings)
+        codes = [column for screen in screens.values() for column in screen]
+        numbers = [ret, *filter(file.has, [price, "shrout", "mthcap", "siccd"])]
+        table = _read(file, date, form, numbers, [*codes, exchange])
+        if settings.delistings or settings.download:
+            source = settings.delistings or wrds.table(["crsp.stkdelists"], "delistingdt")
+            dated = "delistingdt" if form == "CIZ" else "dlstdt"
+            record = _read(TableFile(source, settings, "panel.crsp"), dated, form, [], [])
+            table = delistings.joined(table, record, form)
+    _require(file, settings, delistings.lacking(table, form))
 
-    notes = [f"CRSP's file is in the {'CIZ' if ciz else 'legacy'} format."]
-    notes += [
-        f"The study waives {name}: {WITHOUT[name]}."
-        for name in WITHOUT
-        if name in settings.waive and not (ciz and name == "delisting_returns")
-    ]
-    returns = table[["id", "month"]].assign(ret=table[ret].astype(float))
-    if delists:
-        returns["ret"], note = _with_delistings(table)
-        notes.append(note)
-    attributes = _attributes(table, price)
-    if exchange in table:
-        attributes["nyse"] = table[exchange] == nyse
+    notes = [f"CRSP's file is in the {form} format."]
+    notes += [f"The study waives {name}: {CRSP_WAIVERS[name]}." for name in settings.waive]
+    found = delistings.events(table, form)
+    returns = table[KEY].assign(ret=table[ret].astype(float))
     passes = {
         name: np.all([table[column].isin(values) for column, values in screen.items()], axis=0)
         for name, screen in screens.items()
     }
-    return Crsp(returns, attributes, passes, notes)
+    if "delisting_returns" not in settings.waive:
+        returns["ret"], note = delistings.with_delistings(returns["ret"], found)
+        notes.append(note)
+        if "every_delisting" not in settings.waive:
+            _refuse_if_lost(table, found, any(each.all() for each in passes.values()), file)
+    attributes = _attributes(table, price)
+    if exchange in table:
+        attributes["nyse"] = table[exchange] == nyse
+    passes["listed"] = ~found["gone"].to_numpy()
+    return Crsp(returns, attributes, passes, notes, wrds.files)
 
 
-def _require(file: TableFile, settings: CrspFile, needs: dict[str, list[str]]) -> None:
+def _read(
+    file: TableFile, date: str, form: str, numbers: list[str], labels: list[str]
+) -> pd.DataFrame:
+    """These columns, and whichever of those on delistings the file has."""
+    numbers = [*numbers, *filter(file.has, delistings.NUMBERS[form])]
+    labels = list(filter(file.has, dict.fromkeys([*labels, *delistings.LABELS[form]])))
+    missing = {name: CODES[name] for name in numbers if name in CODES}
+    rows = file.read(id="permno", date=date, numbers=numbers, labels=labels, missing=missing)
+    table = pd.DataFrame({"id": rows.id, "month": rows.month, **rows.numbers, **rows.labels})
+    if form == "legacy":  # whose labels on delistings are all dates
+        for name in filter(file.has, delistings.LABELS[form]):
+            table[name] = file.days(rows.labels[name])
+    return _merge_repeats(table, file)
+
+
+def _require(file: TableFile, settings: CrspFile, absent: dict[str, list[str]]) -> None:
+    waived = set(settings.waive)
+    if "delisting_returns" in waived:
+        waived.add("delisting_dates")
     causes = [
-        f"{settings.path} has no {', '.join(absent).upper()}. Export it again with that, or add "
-        f"{name} to panel.crsp.waive and accept that {WITHOUT[name]}."
-        for name, columns in needs.items()
-        if (absent := [column for column in columns if not file.has(column)])
+        f"{file.path} has no {', '.join(columns).upper().replace(' OR ', ' or ')}. Export it again "
+        f"with that, {'name a file of delistings as panel.crsp.delistings, ' * ('delist' in name)}"
+        f"or add {name} to panel.crsp.waive and accept that {CRSP_WAIVERS[name]}."
+        for name, columns in absent.items()
+        if columns and name not in waived
     ]
     if causes:
         raise InputError(*causes)
 
 
-def _merge_repeats(table: pd.DataFrame, settings: CrspFile) -> pd.DataFrame:
+def _refuse_if_lost(
+    table: pd.DataFrame, found: pd.DataFrame, screened: bool, file: TableFile
+) -> None:
+    """A screen, or a merge by hand, cuts the last rows of stocks, which hold the worst returns."""
+    stocks = table[KEY].assign(gone=found["gone"]).groupby("id").max()
+    left = stocks["gone"][stocks["month"] < table["month"].max()]
+    counts = {"stocks that leave it": ((~left).sum(), len(left), 0.1 if screened else 0.3)}
+    if "delactiontype" in table:
+        flagged = table["delactiontype"][
+            table["mthdelflg"].isin([delistings.MISSING, delistings.GAP])
+        ]
+        counts["stocks flagged M or G"] = flagged.isna().sum(), len(flagged), 0.3
+    for which, (lost, count, share) in counts.items():
+        if lost >= max(FEWEST_LOST, share * count):
+            raise InputError(
+                f"{file.path} seems to have lost delistings: {lost:,} of the {count:,} {which} "
+                "have none. Export it with no screen and with all its delistings, or add "
+                "every_delisting to panel.crsp.waive and accept that "
+                f"{CRSP_WAIVERS['every_delisting']}."
+            )
+
+
+def _merge_repeats(table: pd.DataFrame, file: TableFile) -> pd.DataFrame:
     """An export repeats a stock-month for each of its events. The rows must not disagree."""
-    key = ["id", "month"]
-    repeated = table.duplicated(key, keep=False)
+    repeated = table.duplicated(KEY, keep=False)
     if not repeated.any():
         return table
-    groups = table[repeated].groupby(key)
+    groups = table[repeated].groupby(KEY)
     disagree = (groups.nunique() > 1).stack()
     if disagree.any():
         permno, month, column = disagree.idxmax()
         raise InputError(
-            f"{settings.path} has rows for PERMNO {permno} in {month_name(month)} that differ in "
+            f"{file.path} has rows for PERMNO {permno} in {month_name(month)} that differ in "
             f"{column.upper()}. Give CRSP's monthly file, and keep one row where repeats disagree."
         )
     return pd.concat([table[~repeated], groups.first().reset_index()], ignore_index=True)
-
-
-def _with_delistings(table: pd.DataFrame) -> tuple[pd.Series, str]:
-    ret, delisting = table["ret"].astype(float), table["dlret"].astype(float)
-    note = f"{delisting.count():,} delisting returns are compounded with RET."
-    if "dlstcd" in table:
-        unknown = delisting.isna() & table["dlstcd"].isin(PERFORMANCE_DELISTINGS)
-        delisting = delisting.mask(unknown, SHUMWAY_RETURN)
-        note += (
-            f" {unknown.sum():,} performance delistings with no DLRET get "
-            f"{SHUMWAY_RETURN:.0%} (Shumway 1997)."
-        )
-    else:
-        note += " With no DLSTCD column, performance delistings that lack a DLRET get none."
-    return ((1 + ret) * (1 + delisting) - 1).fillna(ret).fillna(delisting), note
 
 
 def _attributes(table: pd.DataFrame, price: str) -> pd.DataFrame:

@@ -1,24 +1,31 @@
 """Read the factors, the benchmark and the volatility index that a study names."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from boundsort.data.checks.refusals import impossible_rate
 from boundsort.data.downloads import factor_files, series_file
 from boundsort.data.files.french_library import read_sections
 from boundsort.data.files.table_file import TableFile
 from boundsort.data.panel import Market, Panel
 from boundsort.data.problems import Problems
 from boundsort.data.series.monthly import date_column, one_row_a_month, read_series, without_holes
+from boundsort.data.source import Source
 from boundsort.errors import InputError
-from boundsort.study.inputs import Benchmark, VolatilityIndex
+from boundsort.months import month_name, name_months
+from boundsort.study.inputs import REGIONS, Benchmark, VolatilityIndex
 from boundsort.study.settings import Study
 
 FACTORS = {"ff3": ["Mkt-RF", "SMB", "HML"], "ff5": ["Mkt-RF", "SMB", "HML", "RMW", "CMA"]}
+OTHER_NAMES = {"mktexcess": "mktrf", "riskfree": "rf"}  # Tidy Finance's, as letters alone
 # A market moves by about 0.03 in a typical month, which is 3 in percent.
 DECIMAL_OR_PERCENT = 0.3
+MOST_STAND_IN_MONTHS = 12
+EXCESS = re.compile(r"excess|mkt.?rf|(?<![a-z])exc(?![a-z])", re.IGNORECASE)
 
 
 @dataclass
@@ -31,31 +38,56 @@ class MarketInputs:
     benchmark: pd.Series | None = None
     benchmark_name: str = ""
     volatility_index: pd.Series | None = None
+    rf_stand_in: tuple[int, str] | None = None
 
 
-def read_market_inputs(study: Study, problems: Problems) -> MarketInputs:
+def read_market_inputs(study: Study, source: Source | None, problems: Problems) -> MarketInputs:
     inputs = MarketInputs()
     # The three-factor file goes last: where there are both, its rate and market are used.
     files = factor_files(study)
     for model in [model for model in ("ff5", "ff3") if model in files]:
         with problems.collect():
             assert study.factors is not None
-            factors = read_factors(files[model], model, study.factors.return_unit or "percent")
+            factors = read_factors(files[model], model, study.factors.return_unit)
             setattr(inputs, model, factors[FACTORS[model]])
             inputs.rf, inputs.benchmark = factors["RF"], factors["Mkt-RF"] + factors["RF"]
             inputs.benchmark_name = "the Fama-French market"
+            if (region := study.factors.download) not in (None, "us"):
+                inputs.benchmark_name += f" for {REGIONS[region].replace('_', ' ')}"
+    if inputs.rf is not None and source is not None:
+        inputs.rf, inputs.rf_stand_in = _carried_forward(inputs.rf, source.last_return_month)
     if settings := study.benchmark:
         with problems.collect():
             path = series_file(study, settings)
-            inputs.benchmark = read_benchmark(path, settings)
+            inputs.benchmark, kind = read_benchmark(path, settings)
+            if inputs.rf is not None and kind == "excess":
+                inputs.benchmark = (inputs.benchmark + inputs.rf).dropna()
+            elif study.factors is None and source is not None and kind != source.return_kind:
+                raise InputError(
+                    f"The benchmark has {kind} returns and the panel {source.return_kind} ones, "
+                    "and `factors: none` gives no risk-free rate to match them with. Name "
+                    "`factors`, or correct `benchmark.return_kind`."
+                )
             is_sp500 = settings.column.casefold() == "crsp_spvw"
             inputs.benchmark_name = (
                 "the S&P 500" if is_sp500 else f"{settings.column} in {path.name}"
-            )
+            ) + " plus the risk-free rate" * (inputs.rf is not None and kind == "excess")
     if index := study.volatility_index:
         with problems.collect():
             inputs.volatility_index = read_volatility_index(series_file(study, index), index)
     return inputs
+
+
+def _carried_forward(rf: pd.Series, last_return: int) -> tuple[pd.Series, tuple[int, str] | None]:
+    """Factors come out later than returns, and the latest holdings must not wait for them."""
+    end = int(rf.index[-1])
+    if not (months := range(end + 1, min(last_return, end + MOST_STAND_IN_MONTHS) + 1)):
+        return rf, None
+    note = (
+        f"The risk-free rate ends in {month_name(end)}. That month's {rf.iloc[-1]:.2%} stands in "
+        f"for {name_months(months)}."
+    )
+    return rf.reindex(range(rf.index[0], months.stop)).ffill(), (months.start, note)
 
 
 def complete_market(inputs: MarketInputs, panel: Panel) -> Market:
@@ -65,15 +97,17 @@ def complete_market(inputs: MarketInputs, panel: Panel) -> Market:
     if benchmark is None:
         benchmark = pd.Series(panel.realized).groupby(panel.month.astype(np.int64)).mean().dropna()
         name = "the cross-section's mean return"
-    return Market(rf, benchmark, name, inputs.ff3, inputs.ff5, inputs.volatility_index)
+    others = inputs.ff3, inputs.ff5, inputs.volatility_index, inputs.rf_stand_in
+    return Market(rf, benchmark, name, *others)
 
 
 def _letters(name: str) -> str:
     """Copies write Mkt-RF as mktrf, Mkt.RF or mkt_rf."""
-    return "".join(filter(str.isalpha, name.casefold()))
+    letters = "".join(filter(str.isalnum, name.casefold()))
+    return OTHER_NAMES.get(letters, letters)
 
 
-def read_factors(path: Path, model: str, unit: str = "percent") -> pd.DataFrame:
+def read_factors(path: Path, model: str, unit: str | None = None) -> pd.DataFrame:
     """The factors of `ff3` or `ff5` and the risk-free rate, as decimals."""
     wanted = [*FACTORS[model], "RF"]
     monthly = [section.frame for section in read_sections(path) if section.monthly]
@@ -90,15 +124,25 @@ def read_factors(path: Path, model: str, unit: str = "percent") -> pd.DataFrame:
             f"{path} is the five-factor file, whose SMB differs from the three-factor one. "
             "Name it under `factors.ff5`."
         )
+    if twice := [name for name in wanted if list(frames[0]).count(_letters(name)) > 1]:
+        raise InputError(f"{path} has two columns for {twice[0]}, under different names. Keep one.")
     frame = pd.concat(frames)[list(map(_letters, wanted))].set_axis(wanted, axis=1)
     frame = without_holes(one_row_a_month(frame, str(path)), str(path))
     seems = "decimal" if frame["Mkt-RF"].abs().median() < DECIMAL_OR_PERCENT else "percent"
-    if seems != unit:
+    if unit not in (None, seems):
         raise InputError(f"{path} seems not to be in {unit}. Set `factors.return_unit: {seems}`.")
-    return frame / 100 if unit == "percent" else frame
+    frame = frame / 100 if seems == "percent" else frame
+    # This market's return is built on its rate, and cannot vouch for it. Naming the unit does.
+    market = np.inf if unit else 0
+    if causes := list(impossible_rate(frame["RF"], f"The risk-free rate in {path}", market)):
+        raise InputError(
+            *causes, *["If it really is that high, set `factors.return_unit`."] * (not unit)
+        )
+    return frame
 
 
-def read_benchmark(path: Path, settings: Benchmark) -> pd.Series:
+def read_benchmark(path: Path, settings: Benchmark) -> tuple[pd.Series, str]:
+    """Its returns, and whether they are `total` or `excess`."""
     column, in_percent = settings.column, settings.return_unit == "percent"
     frame = read_series(path, settings, "benchmark", [column], [column] * in_percent)
     name = f"{path}: column {column!r}"
@@ -111,7 +155,10 @@ def read_benchmark(path: Path, settings: Benchmark) -> pd.Series:
         )
     if in_percent and typical < DECIMAL_OR_PERCENT / 200:
         raise InputError(f"{name} seems to be in decimals. Remove `benchmark.return_unit`.")
-    return returns
+    file = TableFile(path, settings, "benchmark")
+    is_jkps = file.has("location") and file.has("weighting")
+    kind = "excess" if is_jkps or EXCESS.search(column) else "total"
+    return returns, settings.return_kind or kind
 
 
 def read_volatility_index(path: Path, settings: VolatilityIndex) -> pd.Series:

@@ -47,6 +47,7 @@ VARIANTS = {
     "nyse_value_weights": "NYSE breakpoints and value weights",
     "min_price_5": "Prices of 5 or more",
     "no_microcaps": "Above the 20th percentile of market cap",
+    "jkp": "JKP's: cut on stocks above micro size, with capped value weights",
 }
 TOO_SHORT = "There are too few test months to choose a level from earlier ones."
 
@@ -182,6 +183,27 @@ EXHIBITS = [
         ),
     ),
     Table(
+        "leg_sizes",
+        Section.SOURCE,
+        4,
+        "How many stocks the legs held",
+        "Where forecasts tie at the cut, all the tied stocks are held in part. The bounds break "
+        "such ties, so the two sorts then differ in breadth as well as in choice.",
+        "{sample} {portfolios} Stocks is the mean number sorted. Long and short are the mean "
+        "shares of them that each leg held, and largest is the most that either held in a month. "
+        "In a tied month, ties made a leg over 1.5 times its bin. {dash}",
+        (
+            MODEL,
+            SORT,
+            whole("stocks", "Stocks"),
+            percent("long_share", "Long\n(%)", 1),
+            percent("short_share", "Short\n(%)", 1),
+            percent("largest_share", "Largest\n(%)", 1),
+            whole("tied_months", "Tied\nmonths"),
+            MONTHS,
+        ),
+    ),
+    Table(
         "net_sharpe_gaps",
         Section.TRADING,
         1,
@@ -220,7 +242,8 @@ EXHIBITS = [
         "{sample} {sharpe} Bound is the {level} level, and the gap is its Sharpe ratio less the "
         "point sort's, before costs. Weights and screens use values at the end of the month "
         "before. {bootstrap} They are not adjusted for the number of tests. Net is after costs. "
-        "{costs} Excluded counts stock-months picked but left out for want of a market cap. {dash}",
+        "{costs} Excluded counts stock-months picked but left out for want of a market cap. {ties} "
+        "{dash}",
         (
             MODEL,
             Column("point_sharpe", "Point"),

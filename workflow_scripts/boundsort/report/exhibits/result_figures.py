@@ -13,7 +13,8 @@ from matplotlib.ticker import MaxNLocator
 from boundsort.report.context import Context
 from boundsort.report.declare import Drawing, Section
 from boundsort.report.formats import figure_style as style
-from boundsort.report.text.wording import SHUFFLES, SIGNIFICANCE, level_label
+from boundsort.report.text.ties import tied_models
+from boundsort.report.text.wording import DAGGER, SHUFFLES, SIGNIFICANCE, level_label
 from boundsort.study.settings import level_name
 
 MEASURES = {
@@ -87,7 +88,7 @@ def placebo(context: Context) -> Figure:
 
 def sharpe_gaps(context: Context) -> Figure:
     table, study = context.table("sharpe_gaps"), context.study
-    models, levels = study.all_models, study.levels
+    models, levels, tied = study.all_models, study.levels, tied_models(context).index
     figure = Figure((5.4, 1.35 + 0.06 * len(levels) + len(models) * (0.085 * len(levels) + 0.12)))
     axes = figure.subplots()
     handles: list[Artist] = []
@@ -106,11 +107,12 @@ def sharpe_gaps(context: Context) -> Figure:
         if table.loc[table["model"] == model, "gap"].isna().all():
             axes.annotate("undefined", (0, row), (4, 0), textcoords="offset points", va="center")
     axes.axvline(0, color=style.INK, lw=0.8)
-    axes.set_yticks(range(len(models)), [style.shortened(model) for model in models])
+    axes.set_yticks(range(len(models)), [style.shortened(m) + DAGGER * (m in tied) for m in models])
     axes.set_ylim(len(models) - 0.5, -0.5)
     axes.tick_params(left=False)
     axes.spines["left"].set_visible(False)
-    axes.set_xlabel("Sharpe ratio less the point sort's, with 95% interval")
+    mark = f"\n{DAGGER} Forecasts tie, so the two portfolios are unlike in size" * bool(len(tied))
+    axes.set_xlabel(f"Sharpe ratio less the point sort's, with 95% interval{mark}")
     filled = f"Filled: adjusted p \N{LESS-THAN OR EQUAL TO} {SIGNIFICANCE}"
     handles.append(Line2D([], [], color=style.INK, marker="o", ls="", ms=4.5, label=filled))
     style.legend(figure, handles, columns=4 if len(levels) <= 3 else 3)
@@ -126,7 +128,7 @@ EXHIBITS = [
         "Right of the line, the bounds have the higher long-short Sharpe ratio before costs. Each "
         "interval is for one gap alone. A filled mark is significant after allowing for all.",
         draw=sharpe_gaps,
-        reads=("sharpe_gaps",),
+        reads=("sharpe_gaps", "leg_sizes"),
     ),
     Drawing(
         "bound_width",

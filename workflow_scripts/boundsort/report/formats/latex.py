@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from boundsort.report.formats.table_layout import Cells
-from boundsort.report.text.wording import DASH, MINUS, TIMES
+from boundsort.report.text.wording import DAGGER, DASH, MINUS, TIMES
 
 COMMANDS = {
     **{character: rf"\{character}" for character in "&%$#_{}"},
@@ -20,6 +20,7 @@ COMMANDS = {
     "\n": " ",
     MINUS: "$-$",
     DASH: "{--}",
+    DAGGER: r"$^\dagger$",
     TIMES: r"$\times$",
     "\N{SUPERSCRIPT TWO}": "$^2$",
     **{"ß": r"{\ss}", "æ": r"{\ae}", "Æ": r"{\AE}", "œ": r"{\oe}", "Œ": r"{\OE}"},

@@ -8,12 +8,16 @@ from pandas.io.formats.style import Styler
 from boundsort.report.context import Context
 from boundsort.report.formats import latex
 from boundsort.report.formats.table_layout import Cells, Table, arrange
-from boundsort.report.text.notes import fill
+from boundsort.report.text.notes import fill, marks_ties
+from boundsort.report.text.ties import marked
 from boundsort.report.text.wording import SIMULATED
 
 
 def cells(table: Table, context: Context) -> Cells:
-    return arrange(table, context.table(table.name), context.study) or Cells(
+    frame = context.table(table.name)
+    if marks_ties(table.note) and "model" in frame:
+        frame = frame.assign(model=marked(frame["model"], context))
+    return arrange(table, frame, context.study) or Cells(
         pd.DataFrame([[table.when_empty]]), headers=[""], labels=1, headings=[], groups=[]
     )
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from boundsort.report.context import Context
 from boundsort.report.text.subjects import mean_of, which_cases, which_models
+from boundsort.report.text.ties import unlike
 from boundsort.report.text.wording import (
     SIGNIFICANCE,
     counted,
@@ -53,6 +54,7 @@ def is_it_real(context: Context) -> Answer:
     else:
         verdict = "It is not shown: no gap can be told from chance."
 
+    verdict = _joined([verdict, unlike(context, pd.concat([wins, losses])["model"])])
     sentences = [_comparison(headline, gaps, context, "before costs")]
     if len(tested):
         sentences.append(_adjusted_test(tested, wins, losses))
@@ -158,13 +160,14 @@ def _comparison(rows: pd.DataFrame, gaps: pd.DataFrame, context: Context, when: 
         f"Sharpe ratio {when} is {number(rows['sharpe'].mean())}, against "
         f"{number(rows['point_sharpe'].mean())} for the point sort."
     )
+    caution = unlike(context, rows["model"])
     if gaps["model"].nunique() == 1:
-        return sentence
+        return _joined([sentence, caution])
     gap = rows["gap"]
     sides = {"higher": rows[gap > 0], "lower": rows[gap < 0], "the same": rows[gap == 0]}
     sides["undefined"] = gaps[~gaps["model"].isin(rows["model"])]
     cases = [f"{side} for {which_models(part, gaps)}" for side, part in sides.items() if len(part)]
-    return f"{sentence} It is {', and '.join(cases)}."
+    return _joined([sentence, f"It is {', and '.join(cases)}.", caution])
 
 
 def _adjusted_test(tested: pd.DataFrame, wins: pd.DataFrame, losses: pd.DataFrame) -> str:

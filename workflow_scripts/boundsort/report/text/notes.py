@@ -2,8 +2,8 @@
 
 from boundsort.months import january, month_name
 from boundsort.report.context import Context
-from boundsort.report.text.wording import DASH, counted, level_label
-from boundsort.study.settings import Portfolio
+from boundsort.report.text.ties import what_was_held
+from boundsort.report.text.wording import DAGGER, DASH, counted, level_label
 
 
 def return_months(context: Context) -> range:
@@ -45,15 +45,22 @@ def short_series(context: Context) -> dict[str, str]:
                 f"{series.capitalize()} {', and '.join(faults)}: "
                 f"{affected} uses only the months that it covers."
             )
+    if summary.rf_stand_in and summary.rf_stand_in[0] <= months[-1]:
+        sentences["rf"] = f"{summary.rf_stand_in[1]} {sentences.get('rf', '')}".strip()
     return sentences
 
 
-def portfolio_rule(portfolio: Portfolio) -> str:
+def portfolio_rule(context: Context, tied: bool) -> str:
+    portfolio = context.study.portfolio
     weights = {"equal": "equal", "value": "value", "capped_value": "capped value"}
     share = "a tenth" if portfolio.bins == 10 else f"1/{portfolio.bins}"
-    parts = [f"Each leg holds {share} of the stocks at {weights[portfolio.weighting]} weights"]
+    stocks = "each country's stocks" if len(context.summary.countries) > 1 else "the stocks"
+    verb = "holds" if portfolio.breakpoints == "all" and not tied else "is cut at"
+    parts = [f"Each leg {verb} {share} of {stocks}, at {weights[portfolio.weighting]} weights"]
     if portfolio.breakpoints == "nyse":
-        parts.append("cut at NYSE breakpoints")
+        parts.append("with NYSE breakpoints")
+    elif portfolio.breakpoints == "non_micro":
+        parts.append("with breakpoints from the stocks above micro size")
     if portfolio.min_price:
         parts.append(f"priced at {portfolio.min_price:g} or more")
     if portfolio.min_cap_percentile:
@@ -74,15 +81,23 @@ def sample(context: Context) -> str:
     return " ".join([*sentences, short_series(context).get("rf", "")])
 
 
+def marks_ties(note: str) -> bool:
+    """Whether the note explains the mark on a model whose forecasts tie."""
+    return "{portfolios}" in note or "{ties}" in note
+
+
 def fill(note: str, context: Context) -> str:
     """Fill the `{fields}` of a note or caption from the study."""
     study, summary, short = context.study, context.summary, short_series(context)
     factors = [name for name in ("ff3", "ff5") if name in summary.spans]
     alphas = "Alphas are percent a month, for long-short only." if factors else ""
     no_rate = "" if study.factors or study.simulated else "The risk-free rate is taken as 0."
+    held = what_was_held(context) if marks_ties(note) else ""
+    ties = held and f"{DAGGER} {held}"
     filled = note.format(
         sample=sample(context),
-        portfolios=portfolio_rule(study.portfolio),
+        portfolios=f"{portfolio_rule(context, bool(held))} {ties}",
+        ties=ties,
         annual=f"Returns and volatilities are percent a year. {no_rate}",
         sharpe="Sharpe ratios are annualised and for the long-short portfolio, with no benchmark.",
         lags=f"Each t is Newey-West, with {counted(study.newey_west_lags, 'lag')}.",

@@ -2,6 +2,7 @@
 
 from boundsort.report.context import Context
 from boundsort.report.text import notes
+from boundsort.report.text.ties import what_was_held
 from boundsort.report.text.wording import counted, level_label, listed, percent
 
 MANY_MISSING = 0.005  # of held stock-months: about the rate at which US stocks delist
@@ -20,6 +21,10 @@ def what_was_run(context: Context) -> str:
     study, summary, months = context.study, context.summary, notes.return_months(context)
     path = getattr(study.panel, "path", None)
     source = study.panel.source + (f" ({path.name})" if path else "")
+    if countries := list(summary.countries):
+        source += (
+            f", for {listed(countries) if len(countries) < 8 else f'{len(countries)} countries'}"
+        )
     assets = counted(round(mean_stocks(context)), "asset")
     period = (
         f"The test runs from {notes.span(months)} ({counted(len(months), 'month')}), with about "
@@ -49,6 +54,7 @@ def what_was_run(context: Context) -> str:
 
 def caveats(context: Context) -> list[str]:
     found = [*context.summary.warnings, *notes.short_series(context).values()]
+    found += filter(None, [what_was_held(context)])
 
     performance = context.table("performance")
     missing = performance.loc[performance["strategy"] == "long_short", "missing_share"].max()

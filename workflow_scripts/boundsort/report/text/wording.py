@@ -7,6 +7,7 @@ from boundsort.study.settings import POINT
 
 MINUS = "\N{MINUS SIGN}"
 DASH = "\N{EN DASH}"
+DAGGER = "\N{DAGGER}"
 TIMES = "\N{MULTIPLICATION SIGN}"
 SIMULATED = "Simulated data: no evidence about any real market."
 SIGNIFICANCE = 0.05  # a p-value at or under this is called significant

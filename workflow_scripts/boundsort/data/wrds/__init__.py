@@ -1,0 +1,1 @@
+"""Tables from WRDS, kept in the downloads folder and read as files are."""
