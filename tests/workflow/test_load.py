@@ -73,7 +73,7 @@ def test_stocks_are_what_sort_takes(rich):
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda r, f: r.table("perf"), "It has performance"),
+        (lambda r, f: r.table("perf"), "It has leg_sizes, performance"),
         (lambda r, f: r.stocks("lasso"), "no model 'lasso'"),
         (lambda r, f: r.stocks("xgb", 0.2), "Its levels: 0.05"),
         (lambda r, f: r.stocks("xgb", 5), "5% is 0.05"),
