@@ -28,6 +28,6 @@ dependencies:
   - pip
   - pip: # conda-forge does not have Snakemake
       - loky>=3.7
-      - snakemake>=9.27,<9.28
+      - snakemake>=9.20,<10
       - snakemake-executor-plugin-cluster-generic
       - snakemake-executor-plugin-slurm

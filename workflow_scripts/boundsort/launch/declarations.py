@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from inspect import isfunction
 from pathlib import Path
 from typing import Any
 
 from boundsort.errors import InputError
 from boundsort.tracking.code import Sources
 from boundsort.tracking.digests import digest
-from boundsort.tracking.facts import Facts, facts_of
+from boundsort.tracking.facts import Digested, Facts, facts_of
 
 KEY = "key"  # the wildcard of a rule whose outputs are kept under a digest of its params
 
@@ -105,6 +106,16 @@ class Declarations:
                 self._known_facts[key] = value, dict(facts_of(name, value, self.sources))
             facts |= self._known_facts[key][1]
         return facts
+
+    def parts(self, task: Task, fact: str) -> dict[str, str] | None:
+        """The files behind a fact that is code or data, such as `analysis.function`."""
+        param, *fields = fact.split(".")
+        value = task.params.get(param)
+        for field in fields:
+            value = getattr(value, field, None)
+        if isfunction(value):
+            value = self.sources.code(value)
+        return value.parts if isinstance(value, Digested) else None
 
     def _read_task(self, rule: str, given: tuple[tuple[str, str], ...]) -> Task:
         declared, wildcards = getattr(self.rules, rule), Wildcards(given)

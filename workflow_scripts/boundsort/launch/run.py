@@ -35,7 +35,6 @@ from boundsort.study.conflicts import cautions
 from boundsort.study.models import Cost
 from boundsort.tracking import places
 from boundsort.tracking.atomic import write_json
-from boundsort.tracking.facts import Digested
 
 PERFORMANCE, REPORT = "tables/performance.csv", "report.html"
 MODELLED = (places.SAVED_MODELS, "forecasts", "residuals")  # made by running a model's code
@@ -197,8 +196,9 @@ class Run:
         folder.clear_cache(self.results, self.reading.whole.folder, self.frozen)
         # The next run names the files that differ from these.
         sources = self.view.last_sources.copy()
-        for value in {id(v): v for task in self.wanted for v in task.params.values()}.values():
-            sources |= value.parts if isinstance(value, Digested) else {}
+        distinct = {fact: task for task in self.wanted for fact in task.facts.items()}
+        for (name, _), task in distinct.items():
+            sources |= self.rules.parts(task, name) or {}
         write_json(self.results, places.LAST_SOURCES, sources)
 
     # Each job.

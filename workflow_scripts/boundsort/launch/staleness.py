@@ -10,7 +10,7 @@ from boundsort.launch.declarations import KEY, Declarations, Task
 from boundsort.tracking import places, receipts
 from boundsort.tracking.atomic import read_json
 from boundsort.tracking.digests import Files
-from boundsort.tracking.facts import Digested, Facts
+from boundsort.tracking.facts import Facts
 
 NOT_MADE = "it is not made yet"
 
@@ -80,9 +80,9 @@ class Staleness:
         differing = sorted({name for name, _ in before.items() ^ task.facts.items()})
         named: list[str] = []
         for name in differing:
-            if isinstance(value := task.params.get(name), Digested):
+            if (parts := self.rules.parts(task, name)) is not None:
                 known = self.last_sources
-                named += (p for p, now in value.parts.items() if known.get(p, now) != now)
+                named += (p for p, now in parts.items() if known.get(p, now) != now)
             else:
                 named.append(name)
         return [f"{name} changed" for name in named or differing]
