@@ -8,8 +8,8 @@ from boundsort.data.build import read_study_data
 from boundsort.data.publishers.price_files import read_prices
 from boundsort.errors import InputError
 from boundsort.study.layouts import PricesPanel
-from boundsort.study.loading import load_study
 from tests.data.builders import assert_same_panel, read, stock_table, table_study
+from tests.study.files import load_study
 
 DAYS = pd.bdate_range("2020-01-01", periods=60, name="Date")
 CLOSE = pd.DataFrame({"X": 10.5, "LOW": 20.5, "OPEN": 30.5}, DAYS)

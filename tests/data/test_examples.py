@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from boundsort.study.loading import load_study
+from tests.study.files import load_study
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LAYOUTS = {name: name for name in ("table", "simulated", "gkx", "osap", "jkp", "prices", "french")}

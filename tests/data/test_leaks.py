@@ -7,8 +7,8 @@ import pytest
 from benchmarks.false_alarms import honest_table
 from boundsort.data.build import read_study_data
 from boundsort.data.checks import sample
-from boundsort.study.loading import load_study
 from tests.data.builders import read, refusal
+from tests.study.files import load_study
 
 PARQUET = {"name": "panel.parquet"}
 

@@ -5,10 +5,11 @@ import pytest
 
 from boundsort.errors import InputError
 from boundsort.study.conflicts import cautions
-from boundsort.study.loading import load_study, make_study
+from boundsort.study.loading import make_study
 from boundsort.study.reference import settings_page
 from boundsort.study.settings import level_name
 from boundsort.tracking.facts import facts_of
+from tests.study.files import load_study
 
 ROOT = Path(__file__).parents[2]
 SIMULATED = "panel: {layout: simulated}\n"

@@ -25,7 +25,7 @@ from boundsort.months import month_ends, month_name, name_months
 from boundsort.portfolios import returns
 from boundsort.portfolios.legs import form_legs
 from boundsort.portfolios.sorts import RULES, Stocks
-from boundsort.portfolios.universe import make_universe, months_without
+from boundsort.portfolios.universe import make_universe
 from boundsort.results import Results, load
 from boundsort.study.base import Count, Whole
 from boundsort.study.settings import Bootstrap, Level, Portfolio
@@ -128,7 +128,7 @@ def sort(
     panel = Panel(ids, stock, month, realized, no_features, [], **columns)
     rows, months = np.arange(len(table)), range(month[0], month[-1] + 1)
     for key, column in settings.needs.items():
-        if empty := months_without(panel, rows, column, months):
+        if empty := panel.months_without(column, rows, months):
             raise InputError(
                 f"`{key}` needs `bounds.{column}`, which no stock has in {name_months(empty)}. "
                 "Fill it in, or drop those months."

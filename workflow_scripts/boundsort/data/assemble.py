@@ -152,9 +152,9 @@ def _usable_features(
     """One with no values stays, as zeros, so that filling it in later moves no other's place."""
     names, ignored = [], dict(source.ignored)
     by_default = getattr(study.panel, "features", None) == "all"
-    vouched = {name.casefold() for name in study.panel.vouch_for}
     for name in sorted(source.features, key=str.casefold):
-        kind = by_default and name.casefold() not in vouched and codes.kind_of_label(name, sample)
+        doubted = by_default and not study.panel.vouches_for(name)
+        kind = doubted and codes.kind_of_label(name, sample)
         if kind:
             ignored[name] = f"it is {kind}, not a characteristic"
         else:

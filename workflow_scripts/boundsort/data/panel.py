@@ -46,6 +46,12 @@ class Panel:
         """The rows held in these calendar years, both included."""
         return self.rows(january(first_year), january(last_year + 1) - 1)
 
+    def months_without(self, column: str, rows: np.ndarray | slice, months: range) -> list[int]:
+        """Those of `months` in which none of these rows has the column, so no sort can use it."""
+        values = getattr(self, column)
+        present = [] if values is None else pd.unique(self.month[rows][values[rows] > 0])
+        return np.setdiff1d(months, present).tolist()
+
 
 @dataclass(frozen=True)
 class Market:

@@ -77,8 +77,8 @@ def _skill(panel: Panel, years: list[int], forecasts: np.ndarray) -> Skill:
     too_good = ""
     if high := implausible(ranked.correlation, ranked.pairs, universe.months, A_MODEL):
         too_good = (
-            f"their mean monthly rank correlation with the returns is {high[0]}, and the best real "
-            "models stay near 0.15"
+            f"their mean monthly rank correlation with the returns is {high[0]}, which is far "
+            "above what real data gives"
         )
     # So high a ratio has a standard error of about itself over the root of twice the months.
     elif ratio * (1 - 3 / np.sqrt(2 * max(len(earned), 1))) > HIGHEST_SHARPE:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from boundsort.data.panel import SIZE_PERCENTILES, Panel
 from boundsort.errors import InputError
@@ -65,13 +64,6 @@ def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: r
         sets_cut=sets_cut,
         country=None if panel.country is None else panel.country[rows],
     )
-
-
-def months_without(panel: Panel, rows: np.ndarray, column: str, months: range) -> list[int]:
-    """Those of `months` in which none of these rows has the column, so that no sort can use it."""
-    values = getattr(panel, column)
-    present = [] if values is None else pd.unique(panel.month[rows][values[rows] > 0])
-    return np.setdiff1d(months, present).tolist()
 
 
 def _above(panel: Panel, rows: np.ndarray, months: range, percentile: float) -> np.ndarray:

@@ -100,6 +100,9 @@ class PanelSettings(Section):
     vouch_for: OneOrMore[str] = []
     """Features or models that you know to be free of look-ahead, although a check flags them."""
 
+    def vouches_for(self, name: str) -> bool:
+        return name.casefold() in map(str.casefold, self.vouch_for)
+
 
 class TablePanel(PanelSettings, DataFile):
     source = "a table of returns and characteristics"

@@ -51,10 +51,6 @@ TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(~|null
 TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), ["<"])
 
 
-def load_study(files: Sequence[Path], overrides: Mapping[str, Any]) -> Study:
-    return make_study({"results": f"results/{files[0].stem}", **read_settings(files, overrides)})
-
-
 def read_settings(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """Read the files, each overriding those before it, and then the command line's settings."""
     settings: dict[str, Any] = {}

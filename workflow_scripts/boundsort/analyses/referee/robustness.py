@@ -15,7 +15,6 @@ from boundsort.portfolios.sorts import (
     POINT_SORT,
     bound_sort,
 )
-from boundsort.portfolios.universe import months_without
 from boundsort.study.settings import Portfolio, Study
 
 # Each variant's changes to the study's own settings.
@@ -34,7 +33,7 @@ ABROAD = {"jkp": {"breakpoints": "non_micro", "weighting": "capped_value"}}
 def variants(backtest: Backtest, own: Portfolio) -> dict[str, Portfolio]:
     """The study's settings, then each different variant that every test month allows."""
     panel, months, found = backtest.panel, backtest.evaluated_months, {"study": own}
-    lacks = cache(lambda column: months_without(panel, backtest.rows, column, months))
+    lacks = cache(lambda column: panel.months_without(column, backtest.rows, months))
     for name, changes in (VARIANTS | ({} if panel.size_group is None else ABROAD)).items():
         settings = own.model_copy(update=changes)
         possible = not any(map(lacks, settings.needs.values()))

@@ -101,8 +101,6 @@ def _survivorship(panel: Panel) -> Iterator[str]:
 
 def _empty_months(panel: Panel) -> dict[str, list[int]]:
     """Each attribute that some stock has, and the months in which none has."""
-    months, empty = np.unique(panel.month), {}
-    for name in ("market_cap", "price", "nyse"):
-        if (values := getattr(panel, name)) is not None and (known := values > 0).any():
-            empty[name] = np.setdiff1d(months, pd.unique(panel.month[known])).tolist()
-    return empty
+    months, names = range(panel.month[0], panel.month[-1] + 1), ("market_cap", "price", "nyse")
+    empty = {name: panel.months_without(name, slice(None), months) for name in names}
+    return {name: lacking for name, lacking in empty.items() if len(lacking) < len(months)}

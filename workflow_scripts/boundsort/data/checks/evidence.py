@@ -17,7 +17,7 @@ class Limit(NamedTuple):
     surely: float
 
 
-# Real predictors have rank correlations near 0.1 or under, and the best models near 0.15.
+# On public stocks and portfolios, no feature or linear fit of them all passed 0.11.
 ONE_FEATURE, A_MODEL = Limit(0.2, 0.1), Limit(0.3, 0.2)
 ONE_YEAR = Limit(0.7, 0.5)  # among French's portfolios, size has reached 0.6 for a year
 

@@ -1,6 +1,6 @@
 """Features that know the future. Each probe gives the ones that it finds, and what gives them away.
 
-docs/data.md has their limits, and benchmarks/false_alarms.py their rate of false alarms.
+docs/checks.md has their limits, and their rate of false alarms.
 """
 
 from collections.abc import Iterator
@@ -23,13 +23,12 @@ def leaks(
     names: list[str], ranked: Ranked, months: np.ndarray, sample: Sample, study: Study
 ) -> Iterator[str]:
     """`months` has the holding month of each of the ranking's cross-sections."""
-    vouched = {name.casefold() for name in study.panel.vouch_for}
     found = (
         by_own_mean(sample) | by_exit(sample) | by_change(sample) | by_level(names, ranked, months)
     )
-    found = {name: why for name, why in found.items() if name.casefold() not in vouched}
+    found = {name: why for name, why in found.items() if not study.panel.vouches_for(name)}
     if not found:
-        tried = [at for at, name in enumerate(names) if name.casefold() not in vouched]
+        tried = [at for at, name in enumerate(names) if not study.panel.vouches_for(name)]
         found = together([names[at] for at in tried], ranked.values[sample.rows][:, tried], sample)
     timing = "check `panel.return_timing`, " if study.panel.layout == "table" else ""
     for name, why in found.items():
@@ -165,5 +164,5 @@ def together(names: list[str], ranks: np.ndarray, sample: Sample) -> Found:
     return dict.fromkeys(
         blamed,
         f"a linear fit that rests on {', '.join(blamed)} has a rank correlation with the target of "
-        f"{high[0]} out of sample, and the best real models stay near 0.15",
+        f"{high[0]} out of sample, which is far above what real data gives",
     )

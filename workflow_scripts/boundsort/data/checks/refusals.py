@@ -131,8 +131,7 @@ def misdated_returns(panel: Panel, market: Market) -> Iterator[str]:
 
 
 def prescient_forecasts(panel: Panel, study: Study) -> Iterator[str]:
-    vouched = {name.casefold() for name in study.panel.vouch_for}
-    if not (names := [name for name in panel.outside if name.casefold() not in vouched]):
+    if not (names := [name for name in panel.outside if not study.panel.vouches_for(name)]):
         return
     forecasts, rows = [panel.outside[name] for name in names], np.arange(len(panel.month))
     ranked = rank_by_month(forecasts, rows, panel.month, panel.realized)

@@ -47,7 +47,6 @@ def choose_columns(
 
     listing = isinstance(panel.features, list)
     listed = find(panel.features, "panel.features") if listing else []
-    vouched = {name.casefold() for name in panel.vouch_for}
     excluded = find(panel.exclude, "panel.exclude")
     chosen = find([name for _, name in study.rank_changes if name], "rank_changes")
     causes += [
@@ -66,7 +65,7 @@ def choose_columns(
             ignored[name] = "it is listed under `exclude`"
         elif listing and name not in listed:
             ignored[name] = "it is not listed under `features`"
-        elif doubted and folded in doubted and not listing and folded not in vouched:
+        elif doubted and folded in doubted and not listing and not panel.vouches_for(name):
             ignored[name] = doubted[folded]
     refuse_too_many_features(len(written) - len(ignored))
     own = {term: written[name] for term, name in regressors.items() if name in written}
