@@ -117,6 +117,13 @@ class Declarations:
             value = self.sources.code(value)
         return value.parts if isinstance(value, Digested) else None
 
+    def refuse_if_outside(self, rule: str) -> None:
+        if any(self.name(pattern).startswith(("/", "./")) for pattern in self.patterns(rule)):
+            raise InputError(
+                f"rule {rule} writes outside the study's `results`. Put its outputs there. A "
+                "module's `prefix` cannot move them: set `results` in its config."
+            )
+
     def _read_task(self, rule: str, given: tuple[tuple[str, str], ...]) -> Task:
         declared, wildcards = getattr(self.rules, rule), Wildcards(given)
         params = {name: _filled(value, wildcards) for name, value in declared.params.items()}
@@ -127,11 +134,7 @@ class Declarations:
             wildcards[KEY] = digest(facts)
         inputs = [self.name(path) for path in _files(declared.input, wildcards)]
         outputs = [self.name(pattern.format_map(wildcards)) for pattern in patterns]
-        if any(name.startswith(("/", "./")) for name in outputs):
-            raise InputError(
-                f"rule {rule} writes outside the study's `results`. Put its outputs there. A "
-                "module's `prefix` cannot move them: set `results` in its config."
-            )
+        self.refuse_if_outside(rule)
         return Task(rule, wildcards, inputs, outputs, params, facts)
 
 

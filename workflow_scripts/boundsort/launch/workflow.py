@@ -106,6 +106,8 @@ class Workflow:
         """The rules' spelling of a result. Stop if this study has no such result."""
         with console.plain_errors():
             if not self.run.rules.match(name):
+                for rule in self.run.rules.watched:  # under a prefix, no result matches
+                    self.run.rules.refuse_if_outside(rule)
                 raise InputError(
                     f"{self.study.results / name} is an earlier study's, and no result of this "
                     "one. Name another target, or bring its model, year or level back."
