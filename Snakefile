@@ -36,10 +36,15 @@ rule all:
 
 
 rule fits:
-    """Forecasts and residuals alone."""
+    """Forecasts and residuals alone, with the fits of any variants."""
     input:
         expand(results / "forecasts/{model}/{year}.parquet", model=study.all_models, year=YEARS),
-        expand(results / "residuals/{model}/{year}/fold1.parquet", model=study.models, year=YEARS),
+        expand(
+            results / "residuals/{model}/{year}/fold1.parquet",
+            model=study.pooled_models,
+            year=YEARS,
+        ),
+        [of_design(name, "forecasts") for name in DESIGNS.refitted],
         results / "panel/stocks.parquet",
 
 
@@ -55,6 +60,7 @@ include: "rules/fits.smk"
 include: "rules/forecasts.smk"
 include: "rules/bounds.smk"
 include: "rules/portfolios.smk"
+include: "rules/variants.smk"
 include: "rules/analyses.smk"
 include: "rules/report.smk"
 include: "rules/housekeeping.smk"

@@ -9,6 +9,8 @@ panel:
 
 benchmark: {download: welch_goyal, column: CRSP_SPvw}
 volatility_index: {download: VXO}
+factor_models:
+  ff6: {adds_to: ff5, download: momentum}
 
 window: {first_test_year: 1992, last_test_year: 2016}
 models: [enet, pcr, pls, rf, xgb, nn1]

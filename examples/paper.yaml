@@ -15,6 +15,9 @@ industry_dummies: true
 benchmark: {download: welch_goyal, column: CRSP_SPvw}   # the S&P 500's total return
 volatility_index: {download: VXO}
 
+factor_models:
+  ff6: {adds_to: ff5, download: momentum}
+
 window: {first_test_year: 1992, last_test_year: 2016, train_years: 20, validation_years: 5, folds: 5}
 models: [enet, pcr, pls, rf, xgb, nn1, nn2, nn3, nn4, nn5]
 levels: [0.01, 0.05, 0.10]

@@ -38,6 +38,8 @@ panel:
 # volatility_index: {download: VIX}                       # or VXO; for the rank-change regressions
 # macro: {download: welch_goyal}                          # eight series, times every feature
 # industry_dummies: false
+# factor_models:                                          # more alphas, on any table of factors
+#   ff6: {adds_to: ff5, download: momentum}
 
 # Each test year needs train_years + validation_years of data before it.
 # window:
@@ -46,6 +48,8 @@ panel:
 #   train_years: 20
 #   validation_years: 5
 #   folds: 5
+#   expanding: false
+# target: excess                   # or demeaned: each return less its month's mean
 
 # These three fit quickly. The others are rf, xgb and nn1 to nn5; without this line all ten run.
 # Adding a model later refits nothing else.
@@ -55,6 +59,7 @@ models: [enet, pcr, pls]
 #   nn: {l1: [0.00001, 0.0001, 0.001], learning_rate: [0.001, 0.01], seeds: 10}
 # device: auto                     # or cpu, cuda
 # seed: 0
+# combinations: {mix: [enet, pls]} # means of models, which fit nothing
 
 # levels: [0.01, 0.05, 0.10]       # low quantiles of a stock's absolute errors: narrow bands
 # headline_level: 0.05
@@ -63,6 +68,12 @@ models: [enet, pcr, pls]
 #   cost_bps: 20
 #   weighting: equal               # or value, capped_value
 #   breakpoints: all               # or nyse, non_micro
+
+# Every combination of these is run too. By default only bins and min_pool vary, which need no fit.
+# sensitivity:
+#   seed: [0, 1, 2]
+#   target: [excess, demeaned]
+#   window.folds: [3, 5]
 
 # rank_changes: {size: me, beme: bm, op: operprof, inv: asset_growth}   # your columns, any of them
 

@@ -7,7 +7,7 @@ def levels_of_analysis(wildcards):
 
 
 def pools_of_analysis(wildcards):
-    read = PER_MODEL[wildcards.analysis].pools and wildcards.model in study.models
+    read = PER_MODEL[wildcards.analysis].pools and wildcards.model in study.pooled_models
     return yearly("pools/{model}/{year}.parquet") if read else []
 
 
@@ -37,7 +37,31 @@ rule analysis:
         analysis=lambda wildcards: PER_MODEL[wildcards.analysis],
         settings=lambda wildcards: study.only(*PER_MODEL[wildcards.analysis].settings),
         levels=levels_of_analysis,
+        target=study.target,
         years=YEARS,
+        data=boundsort.data,
+    run:
+        work(input, output, params, wildcards, log)
+
+
+rule importance:
+    """What one model's saved point fits lose without each characteristic."""
+    input:
+        changes("importance"),
+        forecasts=yearly("forecasts/{model}/{year}.parquet"),
+        models=boundsort.saved_by("point_fit"),
+    output:
+        rows=results / "analyses/importance/{model}.parquet",
+    log:
+        results / "logs/analyses/importance/{model}.parquet.log",
+    wildcard_constraints:
+        model=one_of(study.pooled_models),
+    localrule: True
+    resources:
+        mem_mb=boundsort.memory("importance"),
+    params:
+        code=with_model_code(importance_jobs.make),
+        target=study.target,
         data=boundsort.data,
     run:
         work(input, output, params, wildcards, log)

@@ -8,14 +8,14 @@ rule pools:
     log:
         results / "logs/pools/{model}/{year}.parquet.log",
     wildcard_constraints:
-        model=one_of(study.models),
+        model=one_of(study.pooled_models),
         year=one_of(YEARS),
     localrule: True
     resources:
         mem_mb=boundsort.memory("pools"),
     params:
         code=code(bound_jobs.pools),
-        data=boundsort.data_of_years(0, 0),
+        data=boundsort.data_of("test year"),
     run:
         work(input, output, params, wildcards, log)
 
@@ -31,7 +31,7 @@ rule bounds:
     log:
         results / "logs/bounds/{model}/{year}/{level}.parquet.log",
     wildcard_constraints:
-        model=one_of(study.models),
+        model=one_of(study.pooled_models),
         year=one_of(YEARS),
         level=one_of(study.bounds),
     localrule: True
@@ -41,7 +41,7 @@ rule bounds:
         code=code(bound_jobs.from_pools),
         level=lambda wildcards: study.bounds[wildcards.level],
         min_pool=study.min_pool,
-        data=boundsort.data_of_years(0, 0),
+        data=boundsort.data_of("test year"),
     run:
         work(input, output, params, wildcards, log)
 

@@ -6,7 +6,9 @@ from boundsort.jobs import bounds as bound_jobs
 from boundsort.jobs import credibility as credibility_jobs
 from boundsort.jobs import exhibits as exhibit_jobs
 from boundsort.jobs import forecasts as forecast_jobs
+from boundsort.jobs import importance as importance_jobs
 from boundsort.jobs import portfolios as portfolio_jobs
+from boundsort.jobs import variants as variant_jobs
 from boundsort.launch.spellings import one_of
 from boundsort.portfolios.sorts import every_sort
 from boundsort.report import catalog as exhibit_catalog
@@ -15,8 +17,10 @@ from boundsort.study.settings import level_name
 
 study, results = boundsort.study, boundsort.results
 changes, code, work = boundsort.changes, boundsort.code, boundsort.run.work
+with_model_code = boundsort.with_model_code
 
 YEARS = boundsort.years
+DESIGNS = boundsort.designs
 FOLDS = range(1, study.window.folds + 1)
 SORTS = every_sort(study)
 LEFT_OUT = exhibit_catalog.left_out(study, boundsort.summary)
@@ -27,6 +31,17 @@ FIGURES = [figure for figure in exhibit_catalog.FIGURES if figure not in LEFT_OU
 def yearly(pattern, **values):
     """The pattern's files for each of these values, and within each for every test year."""
     return expand(results / pattern, **values, year=YEARS, allow_missing=True)
+
+
+def of_design(name, folder):
+    """A design's forecasts or pools, for each of its test years."""
+    design, pattern = DESIGNS.named[name], "variants/{model}/{name}/{folder}/{year}.parquet"
+    if design.model in design.reading.study.outside_forecasts:
+        return []
+    if design.is_own:
+        pattern = "{folder}/{model}/{year}.parquet"
+    values = dict(model=design.model, name=name, folder=folder, year=design.reading.years)
+    return expand(results / pattern, **values)
 
 
 def bounds_at(levels, **values):
@@ -43,6 +58,11 @@ def gathered(reads):
         "series": expand(results / "portfolios/{m}/{sort}.parquet", m=models, sort=study.sorts),
         "example_bands": bounds_at(study.levels, model=models),
         "fits": yearly("fits/{model}/{year}/{part}.json", model=study.models, part=parts),
+        "importance": expand(results / "analyses/importance/{m}.parquet", m=study.pooled_models),
+        "variants": [
+            results / f"variants/{design.model}/{name}/gaps.parquet"
+            for name, design in DESIGNS.named.items()
+        ],
     }
 
     def if_read(source):
@@ -50,12 +70,14 @@ def gathered(reads):
 
     def analyses(wildcards):
         names = [name for name in reads(wildcards) if name in analysis_catalog.PER_MODEL]
-        return expand(results / "analyses/{name}/{model}.parquet", name=names, model=models)
+        own = expand(results / "analyses/{name}/{model}.parquet", name=names, model=models)
+        return own + if_read("importance")(wildcards)
 
     return dict(
         series=if_read("series"),
         bounds=if_read("example_bands"),
         fits=if_read("fits"),
+        variants=if_read("variants"),
         analyses=analyses,
         credible=expand(results / "analyses/credibility/{model}.json", model=study.models),
     )

@@ -1,4 +1,5 @@
 # A fit is kept under a `key` made from its params, so it is never stale and never overwritten.
+# The key also says whose fit it is: the study's own, or that of some variants of `sensitivity`.
 # Only fits go through a cluster's queue, in batches of one model.
 # Leave the `run` lines as they are: Snakemake repeats a job whose own have changed.
 
@@ -12,8 +13,8 @@ rule point_fit:
     log:
         results / "logs/saved_models/{model}/{year}/point-{key}.npz.log",
     wildcard_constraints:
-        model=one_of(study.models),
-        year=one_of(YEARS),
+        model=one_of(DESIGNS.fitted),
+        year=one_of(DESIGNS.years),
     priority: boundsort.longest_first("point_fit")
     group:
         boundsort.batch
@@ -22,11 +23,11 @@ rule point_fit:
         runtime=boundsort.minutes("point_fit"),
         gres=boundsort.gpu,
     params:
-        code=lambda wildcards: boundsort.fit_code(wildcards.model),
-        model=lambda wildcards: study.model(wildcards.model),
+        code=boundsort.fit_code,
+        model=boundsort.model,
         fold=0,
-        settings=study.only("seed", "window.years", "window.train_years"),
-        data=boundsort.data_of_years(-study.window.years, -1),
+        settings=boundsort.only("seed", "target", "window.years", "window.train_years"),
+        data=boundsort.data_of("window"),
     run:
         work(input, output, params, wildcards, log)
 
@@ -40,9 +41,9 @@ rule fold_fit:
     log:
         results / "logs/saved_models/{model}/{year}/fold{fold}-{key}.npz.log",
     wildcard_constraints:
-        model=one_of(study.models),
-        year=one_of(YEARS),
-        fold=one_of(FOLDS),
+        model=one_of(DESIGNS.fitted),
+        year=one_of(DESIGNS.years),
+        fold=one_of(DESIGNS.folds),
     priority: boundsort.longest_first("fold_fit")
     group:
         boundsort.batch
@@ -51,10 +52,10 @@ rule fold_fit:
         runtime=boundsort.minutes("fold_fit"),
         gres=boundsort.gpu,
     params:
-        code=lambda wildcards: boundsort.fit_code(wildcards.model),
-        model=lambda wildcards: study.model(wildcards.model),
+        code=boundsort.fit_code,
+        model=boundsort.model,
         fold=lambda wildcards: int(wildcards.fold),
-        settings=study.only("seed", "window.years", "window.folds"),
-        data=boundsort.data_of_years(-study.window.years, -1),
+        settings=boundsort.only("seed", "target", "window.years", "window.folds"),
+        data=boundsort.data_of("window"),
     run:
         work(input, output, params, wildcards, log)

@@ -1,13 +1,8 @@
-def with_model_code(function):
-    """The function, and the code that the job's saved models forecast with."""
-    return lambda wildcards: boundsort.forecast_code(function, wildcards.model)
-
-
 rule forecasts:
     """Forecast the test year with its point fit."""
     input:
         changes("forecasts"),
-        model=boundsort.saved_by("point_fit"),
+        models=boundsort.saved_by("point_fit"),
     output:
         forecasts=results / "forecasts/{model}/{year}.parquet",
         record=results / "fits/{model}/{year}/point.json",
@@ -21,8 +16,7 @@ rule forecasts:
         mem_mb=boundsort.memory("forecasts"),
     params:
         code=with_model_code(forecast_jobs.from_model),
-        settings=study.only("window.years", "window.train_years"),
-        data=boundsort.data_of_years(-study.window.years, 0),
+        data=boundsort.data_of("window", "test year"),
     run:
         work(input, output, params, wildcards, log)
 
@@ -31,7 +25,7 @@ rule residuals:
     """Each fold fit's errors on the block that it left out."""
     input:
         changes("residuals"),
-        models=boundsort.saved_by("fold_fit", fold=FOLDS),
+        models=boundsort.saved_by("fold_fit"),
     output:
         residuals=expand(results / "residuals/{{model}}/{{year}}/fold{k}.parquet", k=FOLDS),
         records=expand(results / "fits/{{model}}/{{year}}/fold{k}.json", k=FOLDS),
@@ -45,8 +39,61 @@ rule residuals:
         mem_mb=boundsort.memory("residuals"),
     params:
         code=with_model_code(forecast_jobs.residuals),
-        settings=study.only("window.years", "window.folds"),
-        data=boundsort.data_of_years(-study.window.years, -1),
+        settings=boundsort.only("window.years", "window.folds"),
+        data=boundsort.data_of("window"),
+    run:
+        work(input, output, params, wildcards, log)
+
+
+def of_members(pattern, **values):
+    def files(wildcards):
+        members = study.combinations[wildcards.model]
+        return expand(results / pattern, member=members, year=wildcards.year, **values)
+
+    return files
+
+
+rule combined_forecasts:
+    """A combination's forecasts are the means of its members'."""
+    input:
+        changes("combined_forecasts"),
+        members=of_members("forecasts/{member}/{year}.parquet"),
+    output:
+        forecasts=results / "forecasts/{model}/{year}.parquet",
+        record=results / "fits/{model}/{year}/point.json",
+    log:
+        results / "logs/forecasts/{model}/{year}.parquet.log",
+    wildcard_constraints:
+        model=one_of(study.combinations),
+        year=one_of(YEARS),
+    localrule: True
+    resources:
+        mem_mb=boundsort.memory("combined_forecasts"),
+    params:
+        code=code(forecast_jobs.combined_forecasts),
+        data=boundsort.data_of("test year"),
+    run:
+        work(input, output, params, wildcards, log)
+
+
+rule combined_residuals:
+    """And so are its residuals."""
+    input:
+        changes("combined_residuals"),
+        members=of_members("residuals/{member}/{year}/fold{k}.parquet", k=FOLDS),
+    output:
+        residuals=expand(results / "residuals/{{model}}/{{year}}/fold{k}.parquet", k=FOLDS),
+    log:
+        results / "logs/residuals/{model}/{year}/fold1.parquet.log",
+    wildcard_constraints:
+        model=one_of(study.combinations),
+        year=one_of(YEARS),
+    localrule: True
+    resources:
+        mem_mb=boundsort.memory("combined_residuals"),
+    params:
+        code=code(forecast_jobs.combined_residuals),
+        data=boundsort.data_of("window"),
     run:
         work(input, output, params, wildcards, log)
 
@@ -56,7 +103,7 @@ rule credibility:
     input:
         changes("credibility"),
         forecasts=yearly("forecasts/{model}/{year}.parquet"),
-        models=boundsort.saved_by("point_fit", year=YEARS),
+        models=boundsort.saved_by("point_fit"),
     output:
         verdict=results / "analyses/credibility/{model}.json",
     log:
@@ -68,7 +115,6 @@ rule credibility:
         mem_mb=boundsort.memory("credibility"),
     params:
         code=with_model_code(credibility_jobs.check),
-        settings=study.only("window.years", "window.train_years"),
         vouch_for=study.panel.vouch_for,
         simulated=study.simulated,
         years=YEARS,

@@ -27,6 +27,7 @@ rule portfolio:
         sort=lambda wildcards: SORTS[wildcards.sort],
         levels=levels_of_sort,
         portfolio=study.portfolio,
+        target=study.target,
         years=YEARS,
         data=boundsort.data,
     run:

@@ -1,7 +1,16 @@
 # The settings that notes, captions and labels may state.
 SHOWN = (
     *("all_models", "models", "levels", "headline_level", "simulated", "factors", "portfolio"),
-    *("window", "newey_west_lags", "bootstrap", "placebo"),
+    *(
+        "window",
+        "newey_west_lags",
+        "bootstrap",
+        "placebo",
+        "target",
+        "combinations",
+        "sensitivity",
+        "seed",
+    ),
 )
 
 

@@ -66,7 +66,7 @@ def test_tied_stocks_share_their_deciles_in_any_order(seed):
 def test_forecasts_with_no_returns_yet():
     backtest = one_month([1, 2], [np.nan, np.nan])
     np.testing.assert_equal(
-        quality.forecast_quality(backtest, STUDY).to_numpy(), [[np.nan] * 3 + [0]]
+        quality.forecast_quality(backtest, STUDY).to_numpy(), [[np.nan] * 3 + [0, np.nan]]
     )
     assert quality.decile_returns(backtest, STUDY).shape == (0, 3)
     losses = quality.monthly_loss(backtest, STUDY).assign(model="enet")

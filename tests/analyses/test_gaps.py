@@ -1,8 +1,11 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from boundsort.analyses.referee.gaps import net_sharpe_gaps, sharpe_gaps
+from boundsort.analyses.referee.sensitivity import sensitivity_effects, sensitivity_spread
 from boundsort.analyses.tools.inference import gap_test
 from boundsort.months import january
 from tests.analyses.builders import make_study
@@ -41,3 +44,18 @@ def test_only_the_planted_gap_survives_the_adjustment():
 def test_net_gaps_are_after_costs():
     gap = net_sharpe_gaps(SERIES, STUDY).gap[1]
     assert gap == pytest.approx(plain_sharpe(BETTER - 0.004) - plain_sharpe(POINT - 0.004))
+
+
+def test_the_effects_and_the_spread_of_variants():
+    choices = [json.dumps({"seed": s, "target": t}) for s in (0, 1) for t in ("a", "b")]
+    rows = pd.DataFrame({"place": range(4), "choices": choices, "model": "enet"}).assign(
+        gap=[0.4, 0.2, 0.0, -0.2], p_value=[0.01, 0.3, 1, 0.04], standard_error=[0.1, 0.1, 0.2, 0.2]
+    )
+    study = make_study(models="enet")
+    effects = sensitivity_effects(rows[::-1], study)
+    assert effects[["setting", "value"]].agg(" ".join, axis=1).tolist() == [
+        *("seed 0", "seed 1", "target a", "target b")
+    ]
+    assert effects["effect"].tolist() == pytest.approx([0.2, -0.2, 0.1, -0.1])
+    spread = sensitivity_spread(rows, study).iloc[0, 1:].tolist()
+    assert spread == pytest.approx([4, 0.1, -0.2, 0.4, (0.2 / 3) ** 0.5, 0.15, 0.5, 0.25, 0.25])

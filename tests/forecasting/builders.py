@@ -58,7 +58,9 @@ def make_task(panel, model, fold=0, seed=0, **settings):
     """`settings` are the study's, such as `grids={"nn": {...}}`."""
     study = make_study(**settings)
     months = split(YEAR, fold, study.window)
-    train, validation = make_samples(panel, monthly_moments(panel), months, model)
+    train, validation = make_samples(
+        panel, monthly_moments(panel), months, model, study.model(model)
+    )
     return Task(model, study.grid(model), seed, study.device, train, validation)
 
 

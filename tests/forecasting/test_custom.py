@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 from boundsort.errors import InputError
 from boundsort.forecasting.models.custom import check_custom
 from boundsort.months import january
-from boundsort.study.models import CustomModel
+from boundsort.study.models import CustomModel, ModelSettings
 from tests.forecasting.builders import YEAR, fit, make_panel
 
 PAGE = Path(__file__).parents[2] / "docs" / "extending.md"
@@ -67,7 +67,9 @@ def test_one_and_one_point_zero_are_different_grid_points():
 )
 def test_a_bad_path_or_argument_is_refused_before_any_fit(estimator, grid, message):
     with pytest.raises(InputError, match=f"custom_models.mine.*{re.escape(message)}"):
-        check_custom("mine", CustomModel(estimator=estimator, grid=grid))
+        check_custom(
+            ModelSettings("mine", CustomModel(estimator=estimator, grid=grid).grid, estimator)
+        )
 
 
 def test_an_estimator_that_refuses_the_data_gives_a_plain_error():
@@ -92,7 +94,7 @@ def test_the_examples_in_the_docs_run(folder):
     settings = yaml.safe_load(blocks["yaml"])
     assert len(settings["custom_models"]) == 2
     for name, model in settings["custom_models"].items():
-        check_custom(name, CustomModel(**model))
+        check_custom(ModelSettings(name, CustomModel(**model).grid, model["estimator"]))
         assert not fit(make_panel(), name, **settings).record["constant"]
 
 

@@ -5,13 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.ensemble import ExtraTreesRegressor
 
 from boundsort.errors import InputError
-from boundsort.forecasting.fit import job_seed
+from boundsort.forecasting.fit import fit_model, job_seed
 from boundsort.forecasting.models import pls
-from boundsort.forecasting.predict import predict_rows
+from boundsort.forecasting.moments import monthly_moments
+from boundsort.forecasting.predict import forecast, predict_rows
 from boundsort.forecasting.task import Candidate, grid_points
 from boundsort.months import january
 from tests.forecasting.builders import YEAR, fit, make_panel, make_study, make_task
@@ -43,8 +46,8 @@ def keep_rows(panel, rows):
 
 
 @pytest.mark.parametrize("model", FAMILIES)
-@pytest.mark.parametrize("fold", [0, 4])
-def test_nothing_dated_from_january_on_changes_a_bit(model, fold):
+@pytest.mark.parametrize(("fold", "target"), [(0, "excess"), (4, "excess"), (0, "demeaned")])
+def test_nothing_dated_from_january_on_changes_a_bit(model, fold, target):
     panel, scrambled, other = rich_panel(), rich_panel(), rich_panel(seed=1)
     later, unearned = panel.month > january(YEAR), panel.month >= january(YEAR)
     scrambled.realized[unearned] = other.realized[unearned]
@@ -59,13 +62,54 @@ def test_nothing_dated_from_january_on_changes_a_bit(model, fold):
     deleted = replace(keep_rows(panel, ~later), macro=panel.macro[:-11])
     deleted.realized[-37:] = np.nan
 
-    whole = fit(panel, model, fold, **SMALL)
+    whole = fit(panel, model, fold, target=target, **SMALL)
     early = ~later[whole.rows]
     assert np.ptp(whole.prediction[early]) > 0
     for changed in scrambled, deleted:
-        result = fit(changed, model, fold, **SMALL)
+        result = fit(changed, model, fold, target=target, **SMALL)
         assert_array_equal(result.prediction[: early.sum()], whole.prediction[early])
         assert result.record["grid"] == whole.record["grid"]
+
+
+@pytest.mark.parametrize("model", ["enet", "pcr", "pls", "rf", "xgb", "extra"])
+def test_a_demeaned_target_is_a_panel_demeaned_beforehand(model):
+    panel = rich_panel()
+    panel.realized[:] += 0.05 * np.sin(panel.month)
+    returns = pd.Series(panel.realized)
+    by_hand = replace(
+        panel, realized=(returns - returns.groupby(panel.month).transform("mean")).to_numpy()
+    )
+    ours, theirs = fit(panel, model, target="demeaned", **SMALL), fit(by_hand, model, **SMALL)
+    np.testing.assert_allclose(ours.prediction, theirs.prediction, atol=1e-7)
+    scores = [[point["validation_mse"] for point in each.record["grid"]] for each in (ours, theirs)]
+    np.testing.assert_allclose(*scores, rtol=1e-6)
+
+
+@pytest.mark.parametrize("names", [["X03", "x00", "x08"], [f"x{n:02d}" for n in range(9)][::-1]])
+def test_a_model_on_named_features_gets_those_alone_in_their_order(names):
+    panel = rich_panel()
+    panel.features[panel.month < january(YEAR), 8] = 0  # kept, although it does not vary
+    grid = {"n_estimators": 1, "max_depth": 4, "max_features": 1, "random_state": 0}
+    model = {"estimator": SMALL["custom_models"]["extra"]["estimator"], "grid": grid}
+    result = fit(panel, "few", custom_models={"few": model | {"features": names}})
+    x = panel.features[:, [int(name[1:]) for name in names]]
+    train = (panel.month < january(YEAR - 1)) & np.isfinite(panel.realized)
+    expected = ExtraTreesRegressor(**grid).fit(x[train], panel.realized[train])
+    assert_array_equal(result.prediction, expected.predict(x[result.rows]))
+
+
+@pytest.mark.parametrize("model", FAMILIES)
+def test_the_changes_without_a_characteristic_are_those_of_a_zeroed_one(model):
+    panel, study = rich_panel(), make_study(**SMALL)
+    panel = replace(panel, industry_labels=list("abc"))
+    found = fit_model(panel, monthly_moments(panel), study.model(model), study, YEAR, 0)
+    rows = np.flatnonzero(panel.month == january(YEAR))
+    whole = forecast(found, panel, rows, model)
+    changes = found.predict.changes(found.columns.on(panel).block(rows))
+    assert np.abs(changes).max() > 1e-3
+    for column, change in enumerate(changes):
+        zeroed = replace(panel, features=panel.features * (np.arange(9) != column))
+        np.testing.assert_allclose(change, forecast(found, zeroed, rows, model) - whole, atol=1e-6)
 
 
 @pytest.mark.parametrize("model", FAMILIES)
@@ -162,10 +206,10 @@ def test_missing_macro_months_are_refused():
         fit(panel, "rf", **SMALL)
 
 
-def fit_with_scores(monkeypatch, scores, forecast=0.0):
+def fit_with_scores(monkeypatch, scores, level=0.0):
     def candidates(task):
         for point, mse in zip(grid_points(task.grid), scores, strict=True):
-            yield Candidate(point, mse, pls.Fitted(forecast, np.zeros(5)))
+            yield Candidate(point, mse, pls.Fitted(level, np.zeros(5)))
 
     monkeypatch.setattr(pls, "candidates", candidates)
     return fit(make_panel(), "pls", grids={"pls": {"n_components": [1, 2]}})
@@ -181,7 +225,7 @@ def test_forecasts_that_are_not_finite_are_refused(monkeypatch):
     with pytest.raises(InputError, match="no grid point gave finite forecasts"):
         fit_with_scores(monkeypatch, [np.nan, np.inf])
     with pytest.raises(InputError, match="some forecasts are not finite"):
-        fit_with_scores(monkeypatch, [1.0, 2.0], forecast=np.inf)
+        fit_with_scores(monkeypatch, [1.0, 2.0], level=np.inf)
 
 
 def test_the_seed_depends_on_the_study_the_model_the_year_and_the_fold():

@@ -1,18 +1,21 @@
 """Finished studies to present: the real analyses, run on a small made-up market."""
 
+import json
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from boundsort.analyses.catalog import ACROSS, PER_MODEL
+from boundsort.analyses.referee.sensitivity import variant_gap
 from boundsort.data.summary import Pairing, Summary
 from boundsort.months import january, month_name
 from boundsort.report import catalog
 from boundsort.report.context import Context, Provenance
 from boundsort.report.page import page_html
-from boundsort.study.settings import level_name
+from boundsort.study.settings import Portfolio, level_name
 from tests.analyses import builders
 
 ODD_TEXT = [
@@ -96,13 +99,27 @@ def make_context(test_years=4, bare=False, odd_ids=False, **settings):
         return builders.make_series(map(backtest, study.all_models), study)
 
     @cache
+    def variants():
+        rows = []
+        for model, (place, bins) in product(study.all_models, enumerate([4, 5])):
+            variant = study.model_copy(update={"portfolio": Portfolio(bins=bins)})
+            choices = json.dumps({"portfolio.bins": bins, "panel.path": ODD_TEXT[place + 1]})
+            gap = variant_gap(backtest(model), backtest(model).half_widths[0.05], variant)
+            rows.append({"place": place, "choices": choices, "model": model} | gap)
+        return pd.DataFrame(rows)
+
+    @cache
     def table(name):
+        if name == "importance":
+            rows = pd.DataFrame(product(study.models, ODD_TEXT[:7]), columns=["model", "feature"])
+            return rows.assign(importance=np.random.default_rng(0).normal(0, 0.001, len(rows)))
         if name in ACROSS:
             analysis = ACROSS[name]
             given = {
                 "series": series,
                 "market": lambda: market,
                 "fits": lambda: _fits(study, years),
+                "variants": variants,
             }
             reads = [given[each]() if each in given else table(each) for each in analysis.reads]
             settings = [study.only(*analysis.settings)] if analysis.settings else []

@@ -150,10 +150,24 @@ def test_break_even(cost, words):
 
 
 def test_sentences_are_whole_in_every_kind_of_study(any_study):
-    answers = [text for found in findings.answers(any_study) for text in found[1:] if text]
+    answers = [text for found in findings.answers(any_study) for text in found[1:3] if text]
     for text in [opening.what_was_run(any_study), *answers, *opening.caveats(any_study)]:
         assert re.fullmatch(r"[A-Z].*\.", text)
         assert not re.search(r"\bnan\b|\N{EN DASH}|  |\b1 (model|month|year)s", text), text
+
+
+def test_the_variants_are_counted_and_what_was_not_varied_is_named():
+    rows = {"seed": [0, 1, 2, 3], "model": "enet", "gap": [0.3, 0.1, 0.2, -0.1]}
+    table = pd.DataFrame(rows).assign(p_value=[0.01, 0.2, 0.3, 0.01])
+    context = with_tables(study_named("one_model"), sensitivity=table)
+    grid = {"seed": [0, 1, 2, 3], "window.last_test_year": [2008, 2009]}
+    context = replace(context, study=context.study.model_copy(update={"sensitivity": grid}))
+    found = findings.does_it_survive(context)
+    assert "4 variants of the study, the bounds gain in 75% of cases, and significantly in 25%" in (
+        found.verdict
+    )
+    assert "The window and the target were not varied" in found.evidence
+    assert found.lines == "sensitivity:\n  window.folds: [3, 5]\n  target: [excess, demeaned]"
 
 
 def test_what_was_run():

@@ -34,7 +34,7 @@ def test_the_page_says_what_would_bring_in_the_rest(blank_png):
     context = study_named("outside_only")
     assert set(catalog.left_out(context.study, context.summary)) == {
         *("rank_changes", "robustness", "diebold_mariano"),
-        *("windows", "hyperparameters", "constant_fits"),
+        *("windows", "hyperparameters", "constant_fits", "importance", "alphas"),
     }
     section = make_page(context, blank_png).split('<section id="left-out">')[1].split("</section>")
     for remedy in ("volatility_index", "factors.ff3", "market cap", "second model"):
@@ -101,6 +101,7 @@ def test_the_docs_name_every_exhibit_and_column():
         (row,) = [line for line in docs.splitlines() if line.startswith(f"| `{name}` |")]
         if name not in ("baseline", "net_sharpe_gaps"):  # given as another table's columns
             columns = study_named("odd_text").table(name).columns
+            columns = [column for column in columns if not re.match(r"beta_|\w+\.", column)]
             assert set(columns) <= set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", row)))), (
                 name
             )

@@ -33,8 +33,10 @@ def test_no_note_claims_a_tenth_and_every_gap_is_marked():
 def test_the_opening_says_what_was_held():
     context = with_ties()
     assert any(HELD in caveat for caveat in opening.caveats(context))
-    real, _, traded = findings.answers(context)
-    assert all("For xgb, tied forecasts" in text for text in (*real[1:], traded.evidence))
+    real, varied, _, traded = findings.answers(context)[:4]
+    assert all(
+        "For xgb, tied forecasts" in text for text in (*real[1:3], varied.evidence, traded.evidence)
+    )
 
 
 def test_without_ties_nothing_is_said():

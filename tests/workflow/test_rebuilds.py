@@ -19,7 +19,7 @@ from tests.workflow.project import (
     stocks,
 )
 
-EXHIBITS = ("analyses/", "tables/", "figures/", "panel/", "report.html")
+EXHIBITS = ("analyses/", "tables/", "figures/", "panel/", "variants/", "report.html")
 slow = pytest.mark.slow
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from boundsort.data.ranks import rank_by_month
 from boundsort.errors import InputError
 from boundsort.forecasting.predict import forecast
 from boundsort.forecasting.saved import Fit, is_whole_archive, load_fit
+from boundsort.jobs.models import mean
 from boundsort.months import year_of
 from boundsort.study.settings import Level, level_name
 from boundsort.tracking import places, receipts
@@ -113,6 +115,9 @@ class Results:
             )
         if not self._was_fitted(model):
             raise InputError(f"{model} was forecast elsewhere, so there is no model to score with.")
+        if members := self._record(model, years[-1]).get("members"):
+            each = (self.predict(member, frame)["forecast"].to_numpy() for member in members)
+            return frame.assign(forecast=mean(each))
         frames.require(frame, "frame", KEYS)
         numbered = frame[KEYS].assign(row=np.arange(len(frame)))
         ordered, _, _, month = frames.stock_months(numbered, "frame", [])
@@ -133,8 +138,11 @@ class Results:
     def _was_fitted(self, model: str) -> bool:
         return (self.folder / f"fits/{model}/{self.years(model)[-1]}/point.json").exists()
 
+    def _record(self, model: str, year: int) -> dict[str, Any]:
+        return read_json(self.folder / f"fits/{model}/{year}/point.json")
+
     def _point_fit(self, model: str, year: int) -> Fit:
-        record = read_json(self.folder / f"fits/{model}/{year}/point.json")
+        record = self._record(model, year)
         file = self.folder / places.SAVED_MODELS / model / str(year) / record.get("saved_model", "")
         if not (file.is_file() and is_whole_archive(str(file))):
             raise InputError(f"The saved model {file} is missing or damaged. Run the study again.")

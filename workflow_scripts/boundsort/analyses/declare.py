@@ -47,8 +47,8 @@ def per_model(
 def across_models(*reads: str, settings: Sequence[str] = ()) -> Callable[[Function], Function]:
     """Declare `name(*reads, study)`, which returns the table `name`.
 
-    It may read `series`, `market`, `fits`, or all models' rows of a `per_model` analysis. With no
-    `settings`, it is given no study.
+    It may read `series`, `market`, `fits`, `variants`, or all models' rows of a `per_model`
+    analysis. With no `settings`, it is given no study.
     """
 
     def declare(function: Function) -> Function:

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundsort.errors import InputError
-from boundsort.study.inputs import REGIONS, Benchmark, VolatilityIndex
-from boundsort.study.layouts import FRENCH_SETS, FrenchPanel, Macro
+from boundsort.study.inputs import REGIONS, Downloadable
+from boundsort.study.layouts import FRENCH_SETS, FrenchPanel
 from boundsort.study.settings import Study
 
 ATTEMPTS = 3
@@ -44,6 +44,8 @@ DOWNLOADS = {
         for region, stem in REGIONS.items()
         for n in (3, 5)
     },
+    **{f"{region} momentum": _french(f"{stem}_Mom_Factor") for region, stem in REGIONS.items()},
+    "us momentum": _french("F-F_Momentum_Factor"),
     "us ff3": _french("F-F_Research_Data_Factors"),
     "us ff5": _french("F-F_Research_Data_5_Factors_2x3"),
     "return_cutoffs": Download("return_cutoffs.csv", f"{JKP}/return_cutoffs.csv", "ret_exc_99_9"),
@@ -77,9 +79,14 @@ def factor_files(study: Study) -> dict[str, Path]:
     return named or {model: _place(study, key) for model, key in _factor_downloads(study).items()}
 
 
-def series_file(study: Study, series: Benchmark | VolatilityIndex | Macro) -> Path:
+def series_file(study: Study, series: Downloadable) -> Path:
     """The user's own file, or else the download that the setting names."""
-    return series.path or _place(study, str(series.download))
+    return series.path or _place(study, _series_key(study, series))
+
+
+def _series_key(study: Study, series: Downloadable) -> str:
+    region = (study.factors and study.factors.download) or "us"
+    return f"{region} momentum" if series.download == "momentum" else str(series.download)
 
 
 def portfolio_file(study: Study, name: str) -> Path:
@@ -105,9 +112,10 @@ def downloads_used(study: Study) -> dict[Path, Download]:
     if study.simulated:
         return {}
     keys = list(_factor_downloads(study).values())
-    for series in (study.benchmark, study.volatility_index, study.macro):
+    others = study.factor_models.values()
+    for series in (study.benchmark, study.volatility_index, study.macro, *others):
         if series and not series.path:
-            keys.append(str(series.download))
+            keys.append(_series_key(study, series))
     if isinstance(study.panel, FrenchPanel) and not study.panel.path:
         keys += study.panel.sets
     return {_place(study, key): DOWNLOADS[key] for key in keys}

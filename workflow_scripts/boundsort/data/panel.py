@@ -64,3 +64,4 @@ class Market:
     ff5: pd.DataFrame | None = None
     volatility_index: pd.Series | None = None  # the last value in each month: not lagged
     rf_stand_in: tuple[int, str] | None = None  # the first month with one, and what it is
+    factor_models: dict[str, pd.DataFrame] = field(default_factory=dict)  # the study's own, by name

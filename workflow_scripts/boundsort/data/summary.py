@@ -46,3 +46,4 @@ class Summary(BaseModel):
     countries: dict[str, int] = {}  # and their stocks, where the layout tells
     size_groups: bool = False  # whether JKP's stand in for percentiles of market cap
     downloads: list[str] = []  # the files that were read from the downloads folder
+    factor_models: dict[str, tuple[list[str], int, int]] = {}  # factors, first and last month

@@ -79,7 +79,7 @@ class Design:
         """A copy of these rows of the panel."""
         panel, dummies = self.panel, len(self.industries)
         characteristics = panel.features.take(rows, axis=0)
-        if len(self.characteristics) < characteristics.shape[1]:
+        if not np.array_equal(self.characteristics, np.arange(characteristics.shape[1])):
             characteristics = characteristics.take(self.characteristics, axis=1)
         industry = np.full(len(rows), dummies, np.int32)
         if panel.industry is not None and dummies:
@@ -101,6 +101,12 @@ class Columns(NamedTuple):
         characteristics = [panel.feature_names.index(name) for name in self.characteristics]
         industries = [panel.industry_labels.index(label) for label in self.industries]
         return Design(panel, np.array(characteristics, int), np.array(industries, int), self.macro)
+
+
+def named_design(panel: Panel, names: list[str]) -> Design:
+    """Exactly these characteristics, in any case."""
+    written = {name.casefold(): name for name in panel.feature_names}
+    return Columns([written[name.casefold()] for name in names], [], []).on(panel)
 
 
 def choose_design(

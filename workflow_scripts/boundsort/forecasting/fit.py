@@ -8,11 +8,12 @@ import numpy as np
 
 from boundsort.data.panel import Panel
 from boundsort.errors import InputError
-from boundsort.forecasting.design import choose_design
+from boundsort.forecasting.design import choose_design, named_design
 from boundsort.forecasting.device import resolve_device
 from boundsort.forecasting.engines import linear
 from boundsort.forecasting.moments import ONE
 from boundsort.forecasting.saved import Fit, family_module
+from boundsort.forecasting.target import target_moments, with_target
 from boundsort.forecasting.task import Candidate, Sample, Task, grid_points
 from boundsort.forecasting.windows import Split, fit_label, split
 from boundsort.months import name_months
@@ -29,13 +30,13 @@ def fit_model(
     fold: int,
     device: str = "cpu",
 ) -> Fit:
-    """Fold 0 is the point fit. Of the study, it reads the seed and the window."""
+    """Fold 0 is the point fit. Of the study, it reads the seed, target and window."""
     family, label = family_of(model.name), fit_label(model.name, year, fold)
     module = family_module(family.module)
     started = time.perf_counter()
     months = split(year, fold, study.window)
-    # A user's own model may pick its columns by position.
-    train, validation = make_samples(panel, moments, months, label, model.estimator is not None)
+    panel, moments = with_target(panel, study.target), target_moments(moments, study.target)
+    train, validation = make_samples(panel, moments, months, label, model)
     task = Task(
         name=model.name,
         grid=model.grid,
@@ -57,7 +58,8 @@ def fit_model(
         "features": train.design.width,
     } | ({"details": best.details} if best.details else {})
     # A constant is a linear model, whatever was asked for.
-    return Fit(family.module if varies else "pls", train.design.by_name(), best.predict, record)
+    kind, columns = family.module if varies else "pls", train.design.by_name()
+    return Fit(kind, columns, best.predict, record, train.months.tolist(), study.target)
 
 
 def job_seed(seed: int, model: str, year: int, fold: int) -> int:
@@ -66,7 +68,7 @@ def job_seed(seed: int, model: str, year: int, fold: int) -> int:
 
 
 def make_samples(
-    panel: Panel, moments: np.ndarray, months: Split, label: str, fixed_places: bool = False
+    panel: Panel, moments: np.ndarray, months: Split, label: str, model: ModelSettings
 ) -> tuple[Sample, Sample]:
     """The training and validation rows, on the columns that the training rows allow."""
     first, last = panel.month[0], panel.month[-1]
@@ -86,7 +88,10 @@ def make_samples(
                 f"{label}: the macro series are missing for the holding months "
                 f"{name_months(absent.tolist())}. Extend them, or use other test years."
             )
-    design = choose_design(panel, held.train, train, fixed_places)
+    if model.features:
+        design = named_design(panel, model.features)
+    else:  # a user's own model may pick its columns by position
+        design = choose_design(panel, held.train, train, fixed_places=model.estimator is not None)
     return Sample(design, held.train, train), Sample(design, held.validation, validation)
 
 

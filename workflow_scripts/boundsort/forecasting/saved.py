@@ -12,6 +12,7 @@ import numpy as np
 
 from boundsort.forecasting.design import Columns
 from boundsort.forecasting.task import Predictor
+from boundsort.study.settings import Target
 
 ABOUT = "about.json"
 
@@ -21,6 +22,8 @@ class Fit(NamedTuple):
     columns: Columns
     predict: Predictor
     record: dict[str, Any]  # JSON-ready
+    train_months: list[int]
+    target: Target
 
 
 def family_module(family: str) -> ModuleType:
@@ -29,8 +32,14 @@ def family_module(family: str) -> ModuleType:
 
 
 def save_fit(path: Path, fit: Fit, made_from: dict[str, Any]) -> None:
-    about = {"family": fit.family, "columns": fit.columns._asdict(), "record": fit.record}
-    text = np.frombuffer(json.dumps(about | {"made_from": made_from}).encode(), np.uint8)
+    about: dict[str, Any] = {"family": fit.family, "columns": fit.columns._asdict()}
+    about |= {
+        "record": fit.record,
+        "train_months": fit.train_months,
+        "target": fit.target,
+        "made_from": made_from,
+    }
+    text = np.frombuffer(json.dumps(about).encode(), np.uint8)
     arrays: dict[str, Any] = {ABOUT: text, **fit.predict.arrays()}
     with path.open("wb") as file:
         np.savez_compressed(file, **arrays)
@@ -54,4 +63,5 @@ def load_fit(path: Path) -> Fit:
         arrays = dict(archive)
     about = json.loads(arrays.pop(ABOUT).tobytes())
     predict = family_module(about["family"]).Fitted.restored(arrays)
-    return Fit(about["family"], Columns(**about["columns"]), predict, about["record"])
+    rest = (about[name] for name in ("record", "train_months", "target"))
+    return Fit(about["family"], Columns(**about["columns"]), predict, *rest)

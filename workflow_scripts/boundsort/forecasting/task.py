@@ -28,6 +28,12 @@ class Predictor(ABC):
     def __call__(self, block: Block) -> np.ndarray:
         """From rows of one month, no two alike, to one forecast for each."""
 
+    def changes(self, block: Block) -> np.ndarray:
+        """Characteristics by rows: how each forecast moves if that one's rank is set to 0."""
+        whole, columns = self(block), np.arange(block.characteristics.shape[1])
+        zeroed = (block.characteristics * (columns != column) for column in columns)
+        return np.array([self(block._replace(characteristics=x)) - whole for x in zeroed])
+
     def arrays(self) -> dict[str, np.ndarray]:
         return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
 

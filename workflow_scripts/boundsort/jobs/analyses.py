@@ -36,8 +36,8 @@ def table(job: Job) -> None:
 def _read(job: Job, source: str) -> Any:
     if source == "market":
         return job.params.data.market()
-    reader = {"series": gather.series, "fits": gather.fit_records}.get(source)
-    return reader(job) if reader else gather.analysis(job, source)
+    readers = {"series": gather.series, "fits": gather.fit_records, "variants": gather.variants}
+    return readers[source](job) if source in readers else gather.analysis(job, source)
 
 
 def _one_type_a_column(frame: pd.DataFrame) -> pd.DataFrame:

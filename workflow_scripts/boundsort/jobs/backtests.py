@@ -30,16 +30,20 @@ def load_backtest(job: Job, pool_files: Sequence[Path] = ()) -> Backtest:
     rows = np.arange(tested.start, tested.stop)
     if model in panel.outside:
         rows = rows[np.isfinite(panel.outside[model][tested])]
+        forecast = panel.outside[model][rows]
+    else:
+        forecast = column(job.input.forecasts, "forecast")
     bounds = [job.input.bounds[at * len(years) :][: len(years)] for at in range(len(levels))]
     return Backtest(
         model=model,
         panel=panel,
         market=job.params.data.market(),
         rows=rows,
-        forecast=column(job.input.forecasts, "forecast"),
+        forecast=forecast,
         half_widths={
             a: column(files, "half_width") for a, files in zip(levels, bounds, strict=True)
         },
         pool_size=column(bounds[0], "pool_size") if levels else np.zeros(len(rows), int),
         pools=None if model in panel.outside else pools,
+        target=job.params.target,
     )

@@ -14,8 +14,15 @@ def pools(job: Job) -> None:
     panel = job.params.data.panel()
     folds = [parquet.read(file, panel.ids, "stock", "residual") for file in job.input.residuals]
     stock, residual = (np.concatenate([fold[name] for fold in folds]) for name in folds[0])
-    tested = np.isin(stock, panel.stock)
-    parquet.write(job.output.pools, make_pools(stock[tested], residual[tested]), panel.ids)
+    write_pools(job, stock, residual, panel.stock, panel.ids)
+
+
+def write_pools(
+    job: Job, stock: np.ndarray, residual: np.ndarray, tested: np.ndarray, ids: np.ndarray
+) -> None:
+    """Only the `tested` stocks need one."""
+    kept = np.isin(stock, tested)
+    parquet.write(job.output.pools, make_pools(stock[kept], residual[kept]), ids)
 
 
 def from_pools(job: Job) -> None:

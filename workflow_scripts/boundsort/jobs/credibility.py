@@ -13,9 +13,7 @@ from boundsort.data.ranks import rank_by_month
 from boundsort.errors import InputError
 from boundsort.forecasting.predict import forecast
 from boundsort.forecasting.saved import Fit
-from boundsort.forecasting.windows import split
-from boundsort.jobs import parquet
-from boundsort.jobs.forecasts import usable_fit
+from boundsort.jobs import models, parquet
 from boundsort.jobs.job import Job
 from boundsort.months import year_of
 from boundsort.portfolios.legs import form_legs
@@ -38,17 +36,16 @@ def check(job: Job) -> None:
     model, years, panel = job.wildcards.model, job.params.years, job.params.data.panel()
     vouched = {name.casefold() for name in job.params.vouch_for}
     values = [parquet.read(file, panel.ids, "forecast")["forecast"] for file in job.input.forecasts]
-    skill = _skill(panel, years, np.concatenate(values))
+    skill = measure_skill(panel, years, np.concatenate(values))
     job.output.verdict.write_text(json.dumps({"too_good": skill.too_good or None}))
     if not skill.too_good or model.casefold() in vouched or job.params.simulated:
         return
-    window = job.params.settings.window
     files = zip(years, job.input.models, strict=True)
-    fits = {year: usable_fit(file, panel, split(year, 0, window)) for year, file in files}
+    fits = {year: models.load(file, panel).fit for year, file in files}
     trusted = [name for name in panel.feature_names if name.casefold() in vouched]
     if trusted:
         rest = [_without(trusted, fits[year], panel, year) for year in years]
-        if not (skill := _skill(panel, years, np.concatenate(rest))).too_good:
+        if not (skill := measure_skill(panel, years, np.concatenate(rest))).too_good:
             return
     best = max(years, key=lambda year: _gain(skill, year))
     blamed = _blame(fits[best], panel, best, trusted)
@@ -64,7 +61,7 @@ def check(job: Job) -> None:
     )
 
 
-def _skill(panel: Panel, years: list[int], forecasts: np.ndarray) -> Skill:
+def measure_skill(panel: Panel, years: list[int], forecasts: np.ndarray) -> Skill:
     span = panel.rows_of_years(years[0], years[-1])
     rows, month = np.arange(span.start, span.stop), panel.month[span]
     ranked = rank_by_month([forecasts], rows - span.start, month, panel.realized[span])
@@ -110,7 +107,9 @@ def _blame(fit: Fit, panel: Panel, year: int, trusted: list[str]) -> list[str]:
     """The features without which the year's decile sort loses most."""
 
     def gain(*more: str) -> float:
-        return _gain(_skill(panel, [year], _without([*trusted, *more], fit, panel, year)), year)
+        return _gain(
+            measure_skill(panel, [year], _without([*trusted, *more], fit, panel, year)), year
+        )
 
     whole = gain()
     losses = {

@@ -1,4 +1,4 @@
-"""Forecasts and residuals: from saved models, or from a file made elsewhere."""
+"""Forecasts and residuals: from saved models, as means of others, or from a file made elsewhere."""
 
 import json
 from pathlib import Path
@@ -7,40 +7,57 @@ import numpy as np
 import pandas as pd
 
 from boundsort.data.panel import Panel
-from boundsort.forecasting.models import custom
-from boundsort.forecasting.predict import forecast, is_constant, target_rows
-from boundsort.forecasting.saved import Fit, load_fit
-from boundsort.forecasting.task import Sample
-from boundsort.forecasting.windows import Split, fit_label, split
+from boundsort.forecasting.predict import is_constant
 from boundsort.frames import WITHIN
-from boundsort.jobs import parquet
+from boundsort.jobs import models, parquet
 from boundsort.jobs.job import Job
 
 
 def from_model(job: Job) -> None:
     panel = job.params.data.panel()
-    rows, prediction = _predict(job, panel, 0, job.input.model, job.output.record)
-    # The features have no more digits than these, and the bounds then take half the disk.
-    _write_forecasts(job, panel, rows, prediction.astype(np.float32).astype(float))
+    saved = models.load(job.input.models[0], panel)
+    values = saved.test_forecasts(panel)
+    _write_record(job.output.record, saved, values)
+    write_forecasts(job, panel, saved.test_rows(panel), values)
 
 
 def from_outside(job: Job) -> None:
     panel, year = job.params.data.panel(), int(job.wildcards.year)
     given, span = panel.outside[job.wildcards.model], panel.rows_of_years(year, year)
     rows = span.start + np.flatnonzero(np.isfinite(given[span]))
-    _write_forecasts(job, panel, rows, given[rows])
+    write_forecasts(job, panel, rows, given[rows])
 
 
 def residuals(job: Job) -> None:
     panel = job.params.data.panel()
     files = zip(job.input.models, job.output.residuals, job.output.records, strict=True)
-    for fold, (model, output, record) in enumerate(files, 1):
-        rows, prediction = _predict(job, panel, fold, model, record)
-        residual = (panel.realized[rows] - prediction).astype(np.float32)
+    for model, output, record in files:
+        saved = models.load(model, panel)
+        rows, values, residual = saved.calibration(panel, job.params.settings.window)
+        _write_record(record, saved, values)
         columns = {"stock": panel.stock[rows], "month": panel.month[rows], "residual": residual}
         # Residuals are most of a study's disk. By stock, in single precision, they take a third.
         order = np.argsort(columns["stock"], kind="stable")
-        parquet.write(output, {name: values[order] for name, values in columns.items()}, panel.ids)
+        parquet.write(output, {name: column[order] for name, column in columns.items()}, panel.ids)
+
+
+def combined_forecasts(job: Job) -> None:
+    _combine(job.input.members, "forecast", job.output.forecasts, job.params.data.panel().ids)
+    members = [file.parent.name for file in job.input.members]
+    job.output.record.write_text(json.dumps({"model": job.wildcards.model, "members": members}))
+
+
+def combined_residuals(job: Job) -> None:
+    outputs = job.output.residuals
+    for fold, output in enumerate(outputs):
+        members = job.input.members[fold :: len(outputs)]
+        _combine(members, "residual", output, job.params.data.panel().ids)
+
+
+def _combine(members: list[Path], column: str, output: Path, ids: np.ndarray) -> None:
+    """Every fitted model's file has the same rows, in the same order."""
+    mean = models.mean(parquet.read(file, ids, column)[column] for file in members)
+    parquet.write(output, parquet.read(members[0], ids) | {column: mean}, ids)
 
 
 def held_rows(job: Job) -> None:
@@ -59,30 +76,13 @@ def held_rows(job: Job) -> None:
     parquet.write(job.output.macro, {"month": months, **macro}, panel.ids)
 
 
-def usable_fit(file: Path, panel: Panel, months: Split) -> Fit:
-    """A custom model that could not be pickled is trained again."""
-    fit = load_fit(file)
-    if isinstance(fit.predict, custom.Fitted) and fit.predict.model is None:
-        train = Sample(fit.columns.on(panel), months.train, moments=np.empty(0))
-        return fit._replace(predict=fit.predict.trained(train.block().dense(), train.y))
-    return fit
+def _write_record(file: Path, saved: models.Saved, values: np.ndarray) -> None:
+    names = {"model": saved.model, "year": saved.year, "fold": saved.fold}
+    about = {"saved_model": saved.file.name, **saved.fit.record, "constant": is_constant(values)}
+    file.write_text(json.dumps(names | about, indent=1))
 
 
-def _predict(
-    job: Job, panel: Panel, fold: int, file: Path, record: Path
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that a fit is for, and its forecasts of them. Also write the fit's record."""
-    model, year = job.wildcards.model, int(job.wildcards.year)
-    months = split(year, fold, job.params.settings.window)
-    fit = usable_fit(file, panel, months)
-    rows = target_rows(panel, months.target, fold)
-    prediction = forecast(fit, panel, rows, fit_label(model, year, fold))
-    about = {"model": model, "year": year, "fold": fold, "saved_model": file.name, **fit.record}
-    record.write_text(json.dumps(about | {"constant": is_constant(prediction)}, indent=1))
-    return rows, prediction
-
-
-def _write_forecasts(job: Job, panel: Panel, rows: np.ndarray, values: np.ndarray) -> None:
+def write_forecasts(job: Job, panel: Panel, rows: np.ndarray, values: np.ndarray) -> None:
     columns = {
         "stock": panel.stock[rows],
         "month": panel.month[rows],

@@ -39,6 +39,10 @@ def series(job: Job) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
+def variants(job: Job) -> pd.DataFrame:
+    return pd.concat(map(pd.read_parquet, _declared(job.input.variants, "variants")))
+
+
 def fit_records(job: Job) -> list[dict[str, Any]]:
     return [json.loads(file.read_bytes()) for file in job.input.fits]
 

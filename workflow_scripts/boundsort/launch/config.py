@@ -11,12 +11,14 @@ import yaml
 from boundsort.cli import STUDY_FILE
 from boundsort.study.loading import make_study, read_settings
 from boundsort.study.settings import Study
+from boundsort.study.variants import Variant, make_variants
 
 BLOCK = "boundsort"  # in a larger workflow's config, the study may stand under this key
 
 
 class Given(NamedTuple):
     study: Study
+    variants: list[Variant]
     file: Path | None  # the study file, if its name chose the results folder
 
 
@@ -34,8 +36,10 @@ def given_study(workflow: Any, config: Mapping[str, Any], folder: Path, is_main:
         if not files and "panel" not in settings:
             settings = read_settings([folder / "config.yaml"], settings)
     stem = files[0].stem if files else "study"
-    study = make_study({"results": f"results/{stem}", **settings})
-    return Given(study, files[0] if files and "results" not in settings else None)
+    file = files[0] if files and "results" not in settings else None
+    settings = {"results": f"results/{stem}", **settings}
+    study = make_study(settings)
+    return Given(study, make_variants(settings, study), file)
 
 
 def _as_typed(value: Any, typed: Any) -> Any:

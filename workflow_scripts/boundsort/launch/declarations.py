@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from functools import cache
 from inspect import isfunction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from boundsort.errors import InputError
 from boundsort.tracking.code import Sources
 from boundsort.tracking.digests import digest
 from boundsort.tracking.facts import Digested, Facts, facts_of
 
+if TYPE_CHECKING:
+    from boundsort.launch.designs import Designs
+
 KEY = "key"  # the wildcard of a rule whose outputs are kept under a digest of its params
+DESIGN = "design"  # the wildcard of a job that serves the variants of `sensitivity`
 
 
 class Wildcards(dict[str, str]):
@@ -45,8 +49,8 @@ class Task:
 
 
 class Declarations:
-    def __init__(self, rules: Any, results: Path, sources: Sources) -> None:
-        self.rules, self.sources = rules, sources
+    def __init__(self, rules: Any, results: Path, sources: Sources, designs: "Designs") -> None:
+        self.rules, self.sources, self.designs = rules, sources, designs
         self.prefix = f"{results}/" if results.parts else ""
         self.watched: list[str] = []  # the rules that have `changes` among their inputs
         self._task = cache(self._read_task)
@@ -71,9 +75,18 @@ class Declarations:
         return tuple(pattern.partition("{")[0] for pattern in self.patterns(rule))
 
     def task(self, rule: str, wildcards: Mapping[str, Any]) -> Task:
-        """The job with these wildcards. A `key` among them is worked out afresh."""
-        given = sorted((name, str(value)) for name, value in wildcards.items() if name != KEY)
-        return self._task(rule, tuple(given))
+        """The job with these wildcards. If no design has their `key`, one that has another."""
+        given = {name: str(value) for name, value in wildcards.items() if name != KEY}
+        if KEY not in wildcards:
+            return self._task(rule, tuple(sorted(given.items())))
+        task = None
+        for design in self.designs.with_fit(given):
+            task = self.task(rule, given | ({DESIGN: design} if design else {}))
+            if task.wildcards[KEY] == wildcards[KEY]:
+                if design:
+                    self.designs.of_key[wildcards[KEY]] = design
+                break
+        return task or self.task(rule, given)
 
     def match(self, name: str) -> tuple[str, dict[str, str]] | None:
         """The watched rule that makes this file, and its wildcards."""

@@ -131,11 +131,11 @@ def sweep(results: Path, view: Staleness, unrecorded: list[str]) -> int:
     return len(present)
 
 
-def clear_cache(results: Path, data: Path, launch: Path) -> None:
+def clear_cache(results: Path, data: set[Path], launch: Path) -> None:
     """Drop drafts, and the data and settings of earlier runs."""
     # A dry run may be reading the data just now, into the scratch folder.
     with FileLock(results / places.READING_LOCK):
-        for folder in {results / places.SCRATCH, *data.parent.iterdir()} - {data}:
+        for folder in {results / places.SCRATCH, *(results / places.DATA).iterdir()} - data:
             shutil.rmtree(folder, ignore_errors=True)
         for file in set(launch.parent.iterdir()) - {launch}:
             file.unlink()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from boundsort import format1
 from boundsort.jobs.job import spare_copy
-from boundsort.launch.declarations import Task
+from boundsort.launch.declarations import DESIGN, Task
 from boundsort.launch.staleness import NOT_MADE, Staleness
 from boundsort.report.text.wording import counted
 from boundsort.tracking import places, receipts
@@ -32,6 +32,8 @@ def announce(results: Path, due: list[Task], view: Staleness) -> list[str]:
         return []
 
     def reason(task: Task) -> str:
+        if DESIGN in task.wildcards:
+            return "the variants of `sensitivity` need them"
         if (causes := view.causes(task)) == [NOT_MADE]:
             return "no fit of that model, year and fold is kept"
         return ", ".join(causes[:3]) + " and more" * (len(causes) > 3)

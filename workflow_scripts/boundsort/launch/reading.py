@@ -5,6 +5,7 @@ a checkpoint, lets a dry run show every job, and lets bad input stop a run that 
 """
 
 import shutil
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from boundsort.launch.console import say
 from boundsort.launch.workers import in_own_worker
 from boundsort.study.models import MODELS
 from boundsort.study.settings import Study
+from boundsort.study.variants import Variant, refusal
 from boundsort.tracking import places
 from boundsort.tracking.atomic import read_json, write_json
 from boundsort.tracking.code import Sources
@@ -29,7 +31,7 @@ from boundsort.tracking.digests import digest, stamp
 # The settings that say how the inputs are read. The readers are given no others.
 READING = (
     *("panel", "factors", "benchmark", "volatility_index", "macro", "industry_dummies"),
-    *("rank_changes", "outside_forecasts"),
+    *("rank_changes", "outside_forecasts", "factor_models"),
 )
 
 
@@ -43,6 +45,8 @@ class Reading(BaseModel, frozen=True):
     parts: dict[str, str]  # digests of the files, settings and code that the data came from
     input_digests: dict[str, str]  # those of the files alone
     key: str
+    variants: list["Reading"] = []  # of `sensitivity`
+    choices: dict[str, Any] = {}  # that make this one a variant
 
     @property
     def whole(self) -> store.Data:
@@ -53,7 +57,32 @@ class Reading(BaseModel, frozen=True):
         return store.Years(self.whole.folder, key, self.parts, first, last)
 
 
-def read_data(study: Study, sources: Sources) -> Reading:
+def read_data(study: Study, variants: list[Variant], sources: Sources) -> Reading:
+    """Variants that read the data alike share one reading of it."""
+    read: dict[str, Reading] = {}
+
+    def reading(study: Study) -> Reading:
+        if (how := reading_settings(study)) not in read:
+            read[how] = _read(study, sources)
+        years = _test_years(study, read[how].summary, read[how].whole.folder)
+        return read[how].model_copy(update={"study": study, "years": years})
+
+    own, others = reading(study), []
+    for choices, variant in variants:
+        try:
+            others.append(reading(variant).model_copy(update={"choices": choices}))
+        except InputError as error:
+            raise refusal(choices, error) from None
+    digests = {path: it for each in read.values() for path, it in each.input_digests.items()}
+    return own.model_copy(update={"variants": others, "input_digests": digests})
+
+
+def reading_settings(study: Study) -> str:
+    return f"{study.model_dump_json(include=set(READING))} {study.wrds_years}"
+
+
+def _read(study: Study, sources: Sources) -> Reading:
+    """All but the test years."""
     with FileLock(study.results / places.READING_LOCK):
         asked, parts, files = _fingerprint(study, sources)
         # Which downloads the data needs is known only once it has been read.
@@ -70,11 +99,10 @@ def read_data(study: Study, sources: Sources) -> Reading:
             key, fetched = _with_downloads(study, asked, note, sources)
             shutil.rmtree(draft.with_name(key), ignore_errors=True)
             draft.rename(draft.with_name(key))
-    summary = Summary(**facts["summary"])
     return Reading(
         study=study,
-        summary=summary,
-        years=_test_years(study, summary, study.results / places.DATA / key),
+        summary=Summary(**facts["summary"]),
+        years=[],
         year_digests=facts["year_digests"],
         parts=parts | fetched,
         input_digests=files | fetched,
@@ -142,6 +170,7 @@ def _fingerprint(study: Study, sources: Sources) -> tuple[str, dict[str, str], d
 def _test_years(study: Study, summary: Summary, folder: Path) -> list[int]:
     known = [*summary.missing_by_feature, *summary.ignored, *MODELS, *study.all_models]
     problems = list(unknown_names(dict.fromkeys(study.panel.vouch_for, "panel.vouch_for"), known))
+    problems += _unknown_features(study, summary)
     try:
         years = choose_years(study, summary)
     except InputError as error:
@@ -154,3 +183,14 @@ def _test_years(study: Study, summary: Summary, folder: Path) -> list[int]:
     if problems:
         raise InputError(*problems)
     return years
+
+
+def _unknown_features(study: Study, summary: Summary) -> Iterator[str]:
+    in_use, unused = list(summary.missing_by_feature), set(map(str.casefold, summary.ignored))
+    for model in study.models:
+        setting = f"custom_models.{model}.features"
+        for name in study.model(model).features or []:
+            if name.casefold() in unused:
+                yield f"`{setting}` names {name!r}, which `panel.features` leaves out. Add it."
+            else:
+                yield from unknown_names({name: setting}, in_use)

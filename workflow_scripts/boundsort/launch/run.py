@@ -24,7 +24,7 @@ from boundsort.forecasting.device import resolve_device
 from boundsort.forecasting.models.custom import check_custom
 from boundsort.jobs.job import execute
 from boundsort.launch import cluster, console, folder, kept_fits
-from boundsort.launch.declarations import KEY, Declarations, Task
+from boundsort.launch.declarations import DESIGN, KEY, Declarations, Task
 from boundsort.launch.estimates import Estimates, machine_memory_mb
 from boundsort.launch.orders import make_order
 from boundsort.launch.reading import Reading
@@ -37,7 +37,8 @@ from boundsort.tracking import places
 from boundsort.tracking.atomic import write_json
 
 PERFORMANCE, REPORT = "tables/performance.csv", "report.html"
-MODELLED = (places.SAVED_MODELS, "forecasts", "residuals")  # made by running a model's code
+# These are made by running a model's code.
+MODELLED = (places.SAVED_MODELS, "forecasts", "residuals", "variants")
 
 
 class Run:
@@ -46,7 +47,7 @@ class Run:
     ) -> None:
         self.snakemake, self.reading, self.rules = snakemake, reading, rules
         self.study, self.results, self.study_file = reading.study, reading.study.results, study_file
-        self.files, self.estimates = rules.sources.files, Estimates(reading)
+        self.files, self.estimates = rules.sources.files, Estimates(rules.designs)
         self.frozen = Path()  # the copy of the study that jobs in other processes read
         # One thread each, so that sums add up in one order whatever --cores is.
         self.workers = Workers(threads=1)
@@ -182,21 +183,24 @@ class Run:
             raise InputError(*lacking)
         if any(cluster.uses_gpu(self.study, model) for model in _fitted(here)):
             resolve_device(self.study.device)
-        for model in sorted(_fitted(tasks) & self.study.custom_models.keys()):
+        models = {repr(task.params["model"]): task.params["model"] for task in tasks if task.keyed}
+        for model in (models[name] for name in sorted(models) if models[name].estimator):
             try:
-                in_own_worker(check_custom, model, self.study.custom_models[model])
+                in_own_worker(check_custom, model)
             except BrokenExecutor as error:
-                raise InputError(console.explain(error, f"custom_models.{model}")) from None
+                raise InputError(console.explain(error, f"custom_models.{model.name}")) from None
 
     def _make_room(self) -> None:
         if folder.claim(self.results, self.study_file):
             self.view.receipts.clear()
         if removed := folder.sweep(self.results, self.view, self.unrecorded):
             console.say(f"Removed {removed:,} results that are out of date.")
-        folder.clear_cache(self.results, self.reading.whole.folder, self.frozen)
+        data = {each.whole.folder for each in (self.reading, *self.reading.variants)}
+        folder.clear_cache(self.results, data, self.frozen)
         # The next run names the files that differ from these.
         sources = self.view.last_sources.copy()
-        distinct = {fact: task for task in self.wanted for fact in task.facts.items()}
+        own = (task for task in self.wanted if DESIGN not in task.wildcards)
+        distinct = {fact: task for task in own for fact in task.facts.items()}
         for (name, _), task in distinct.items():
             sources |= self.rules.parts(task, name) or {}
         write_json(self.results, places.LAST_SOURCES, sources)
@@ -231,11 +235,15 @@ class Run:
     def check(self, targets: Iterable[str]) -> None:
         with console.plain_errors():
             folder.unrecorded(self.results, self.rules, self.view)
-            due = list(filter(self.view.causes, self.rules.behind(targets)))
-            self._refuse_hopeless(due)
-        cost = self.estimates.describe(due, self.snakemake.resource_settings.cores or 1)
-        cost += kept_fits.announce(self.results, due, self.view)
+            tasks = self.rules.behind(targets)
+            self._refuse_hopeless(due := list(filter(self.view.causes, tasks)))
+        cores = self.snakemake.resource_settings.cores or 1
+        cost = self.estimates.describe(due, cores) + kept_fits.announce(
+            self.results, due, self.view
+        )
         sections = describe_with_years(self.study, self.reading.summary, self.reading.years)
+        if self.reading.variants:
+            sections.append(("Sensitivity", self.estimates.describe_variants(tasks, due, cores)))
         print(console.sections_text([*sections, ("Estimated cost", cost)]), flush=True)
         for caution in cautions(self.study):
             console.say(f"Warning: {caution}")

@@ -1,23 +1,24 @@
 """What the rules are written with. It reads the study and its data as the Snakefile loads."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import yaml
 
 from boundsort.data.checks.description import describe_with_years
 from boundsort.errors import InputError
-from boundsort.jobs.store import Years
 from boundsort.launch import cluster, console, folder, spellings
 from boundsort.launch.config import given_study
-from boundsort.launch.declarations import Declarations, Wildcards
+from boundsort.launch.declarations import DESIGN, Declarations, Wildcards
+from boundsort.launch.designs import Designs
 from boundsort.launch.estimates import machine_memory_mb
 from boundsort.launch.reading import read_data
 from boundsort.launch.run import Run
 from boundsort.study.models import family_of
+from boundsort.study.settings import Study
 from boundsort.tracking import places
 from boundsort.tracking.atomic import read_json
 from boundsort.tracking.code import Code, Sources
@@ -39,16 +40,17 @@ class Workflow:
         self.years, self.data = run.reading.years, run.reading.whole
         self.results = Path(run.rules.prefix)
         self.code = run.rules.sources.code
-        self.fit_code, self.forecast_code = cache(self._fit_code), cache(self._forecast_code)
-        self._years = cache(run.reading.years_of_data)
+        self.designs = run.rules.designs
+        # Params are compared quickly only if a rule's jobs are given the very same objects.
+        self._fit_code, self._in_year = cache(self._code_of_fit), cache(self._study_in_year)
         with console.plain_errors():
             for model in self.study.models:
-                self.fit_code(model)
+                self._fit_code(None, model)
 
     def _load(self, snakemake: Any, config: Mapping[str, Any], rules: Any, snakefile: Path) -> Run:
         is_main = snakefile.resolve() == Path(snakemake.main_snakefile).resolve()
         if snakemake.is_main_process:
-            study, file = given_study(snakemake, config, snakefile.parent, is_main)
+            study, variants, file = given_study(snakemake, config, snakefile.parent, is_main)
             folder.refuse_if_anothers(study.results, file)
         else:
             reading, file = cluster.thaw(self.variable), None
@@ -59,8 +61,9 @@ class Workflow:
             reading = run.reading
         else:
             sources = Sources(Files(read_json(study.results / places.MEMO)))
-            reading = read_data(study, sources) if snakemake.is_main_process else reading
-            declarations = Declarations(rules, spellings.for_rules(study.results), sources)
+            reading = read_data(study, variants, sources) if snakemake.is_main_process else reading
+            results = spellings.for_rules(study.results)
+            declarations = Declarations(rules, results, sources, Designs(reading))
             run = RUNS[study.results.resolve()] = Run(snakemake, reading, declarations, file)
             if is_main:
                 run.quieten()
@@ -83,17 +86,23 @@ class Workflow:
 
         return markers
 
-    def saved_by(self, rule: str, **each: Iterable[Any]) -> ByWildcards:
-        """The model that this rule saves for the job's wildcards: one for `each` further value."""
+    def saved_by(self, rule: str) -> ByWildcards:
+        """The job's model as this rule saves it: by year, then member, then fold.
+
+        A job with no year gets every test year's.
+        """
 
         @cache
-        def paths(wildcards: tuple[tuple[str, str], ...]) -> str | list[str]:
-            rules, own = self.run.rules, dict(wildcards)
-            jobs = (own | dict(zip(each, more, strict=True)) for more in product(*each.values()))
-            found = [rules.path(rules.task(rule, job).name) for job in jobs]
-            return found if each else found[0]
+        def paths(design: str | None, model: str, year: str | None) -> list[str]:
+            rules, reading = self.run.rules, self.designs.reading(design)
+            each: dict[str, Any] = {"year": [year] if year else reading.years}
+            each |= {"model": reading.study.members(model)} | ({DESIGN: [design]} if design else {})
+            if "{fold}" in rules.patterns(rule)[0]:
+                each["fold"] = range(1, reading.study.window.folds + 1)
+            jobs = (dict(zip(each, values, strict=True)) for values in product(*each.values()))
+            return [rules.path(rules.task(rule, job).name) for job in jobs]
 
-        return lambda wildcards: paths(tuple(sorted(wildcards.items())))
+        return lambda job: paths(job.get(DESIGN), job.model, job.get("year"))
 
     def strays(self) -> dict[str, str]:
         run = self.run
@@ -116,21 +125,51 @@ class Workflow:
 
     # Params.
 
-    def data_of_years(self, first: int, last: int) -> ByWildcards:
-        """The features and returns from `first` to `last`, counted from the job's test year."""
+    # These follow the job's test year, and the variant that it serves.
 
-        def years(wildcards: Any) -> Years:
-            return self._years(int(wildcards.year) + first, int(wildcards.year) + last)
+    def only(self, *names: str) -> ByWildcards:
+        """These settings. An expanding window is given as the rolling one that it is that year."""
+        settings = cache(lambda design, year: self._in_year(design, year).only(*names))
+        return lambda job: settings(self.designs.name_in(job), job.get("year"))
 
-        return years
+    def data_of(self, *parts: Literal["window", "test year"]) -> ByWildcards:
+        """The features and returns of the job's window, of its test year, or of both."""
 
-    def _fit_code(self, model: str) -> Code:
-        return fit_code(self.run.rules.sources, self.study.model(model), self.study.results)
+        @cache
+        def years(design: str | None, year: int) -> Any:
+            first = year - self._in_year(design, year).window.years * ("window" in parts)
+            last = year - ("test year" not in parts)
+            return self.designs.reading(design).years_of_data(first, last)
 
-    def _forecast_code(self, function: Callable[..., None], model: str) -> Code:
-        ours = self.code(function, f"boundsort.forecasting.models.{family_of(model).module}")
-        fit = self.fit_code(model)
-        return Code(function, ours.parts | fit.parts, ours.stamps | fit.stamps)
+        return lambda job: years(self.designs.name_in(job), int(job.year))
+
+    def model(self, job: Any) -> Any:
+        return self.designs.reading(self.designs.name_in(job)).study.model(job.model)
+
+    def fit_code(self, job: Any) -> Code:
+        return self._fit_code(self.designs.name_in(job), job.model)
+
+    def with_model_code(self, function: Callable[..., None]) -> ByWildcards:
+        """The function, and the code that the job's saved models forecast with."""
+
+        @cache
+        def code(design: str | None, model: str) -> Code:
+            members = self.designs.reading(design).study.members(model)
+            modules = (f"boundsort.forecasting.models.{family_of(m).module}" for m in members)
+            codes = [self.code(function, *modules), *(self._fit_code(design, m) for m in members)]
+            parts = {name: it for each in codes for name, it in each.parts.items()}
+            return Code(function, parts, {p: it for each in codes for p, it in each.stamps.items()})
+
+        return lambda job: code(job.get(DESIGN), job.model)
+
+    def _study_in_year(self, design: str | None, year: str | int | None) -> Study:
+        study, years = self.designs.reading(design).study, self.designs.reading(design).years
+        window = study.window.in_year(int(year), years[0]) if year else study.window
+        return study.model_copy(update={"window": window})
+
+    def _code_of_fit(self, design: str | None, model: str) -> Code:
+        settings = self.designs.reading(design).study.model(model)
+        return fit_code(self.run.rules.sources, settings, self.study.results)
 
     def study_file(self) -> str:
         """A study file that gives these results, with every default filled in."""

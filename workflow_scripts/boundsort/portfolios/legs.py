@@ -8,6 +8,8 @@ import numpy as np
 from boundsort.portfolios.sorts import Sort, Stocks
 from boundsort.portfolios.universe import Universe
 
+SWOLLEN = 1.5
+
 
 class Leg(NamedTuple):
     """The stock-months that a leg picked, in one draw or in several at once."""
@@ -16,7 +18,7 @@ class Leg(NamedTuple):
     cell: np.ndarray  # draw * months + period; with one draw, the period
     weight: np.ndarray  # sums to 1 in a cell; 0 for a stock left out for want of a market cap
     shape: tuple[int, ...]  # (months,) or (draws, months)
-    slots: np.ndarray  # by month: the stocks that a bin has, of those that set the cut
+    swollen: np.ndarray  # by cell: whether ties made it over `SWOLLEN` times its bin
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Sum one value for each holding, by draw and month."""
@@ -73,7 +75,8 @@ def top_leg(universe: Universe, score: np.ndarray) -> Leg:
         cell, slots = draw * months + universe.period[row], slots.reshape(months, -1).sum(axis=1)
     total = _sums(cell, weight, len(scores) * months)
     weight /= np.where(total > 0, total, 1)[cell]
-    return Leg(row, cell, weight, (*score.shape[:-1], months), slots)
+    swollen = _sums(cell, counted, len(total)) > SWOLLEN * np.tile(slots, len(scores))
+    return Leg(row, cell, weight, (*score.shape[:-1], months), swollen)
 
 
 def _cuts(
@@ -95,6 +98,10 @@ def _cuts(
 def _sums(cell: np.ndarray, values: np.ndarray, cells: int) -> np.ndarray:
     # With no values, bincount returns integers.
     return np.bincount(cell, values, cells).astype(float, copy=False)
+
+
+def tied_months(long: Leg, short: Leg) -> int:
+    return int(np.count_nonzero(long.swollen | short.swollen))
 
 
 def dense_weights(universe: Universe, leg: Leg) -> np.ndarray:

@@ -17,6 +17,7 @@ class Section(Enum):
     OPENING = ""
     PAPER = "The paper's exhibits"
     REALITY = "Is it real?"
+    CHOICES = "Does it survive other choices?"
     SOURCE = "Where does it come from?"
     TRADING = "Can it be traded?"
     DIAGNOSTICS = "Diagnostics"

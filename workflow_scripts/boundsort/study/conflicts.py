@@ -1,5 +1,6 @@
 """Settings that are each valid, but not together or not with the data."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
@@ -20,6 +21,16 @@ def conflicts(study: Study) -> Iterator[str]:
         yield "models: list at least one, or give `outside_forecasts`."
     for name in study.custom_models.keys() & study.outside_forecasts.keys():
         yield f"{name} names both a custom model and outside forecasts. Rename one."
+    yield from _combinations(study)
+    for name, custom in study.custom_models.items():
+        if twice := _repeated([feature.casefold() for feature in custom.features or []]):
+            yield f"custom_models.{name}.features lists {twice} twice. List each once."
+    for name, factors in study.factor_models.items():
+        if factors.adds_to and study.factors is None:
+            yield (
+                f"factor_models.{name}.adds_to needs `factors`, which is none. Name those, or "
+                "remove `adds_to`."
+            )
     if study.headline_level not in study.levels:
         yield f"headline_level: {study.headline_level} is not among `levels`. Add it, or pick one."
 
@@ -38,18 +49,44 @@ def conflicts(study: Study) -> Iterator[str]:
             "factors": study.factors not in (None, Factors()),
             "benchmark": study.benchmark,
             "volatility_index": study.volatility_index,
+            "factor_models": study.factor_models,
         }
         for key in filter(real.get, real):
             yield f"{key}: a simulated panel never mixes with real series. Remove this key."
 
 
+def _combinations(study: Study) -> Iterator[str]:
+    for name, members in study.combinations.items():
+        if name in study.custom_models or name in study.outside_forecasts:
+            yield f"{name} names both a combination and another model. Rename one."
+        if twice := _repeated(members):
+            yield f"combinations.{name} lists {twice} twice. List each member once."
+        if unfitted := [member for member in members if member not in study.models]:
+            yield (
+                f"combinations.{name}: {', '.join(unfitted)} is not among the fitted `models` "
+                f"({', '.join(study.models) or 'none'}). Add it there, or leave it out. Outside "
+                "forecasts and other combinations cannot be members."
+            )
+
+
+def _repeated(names: list[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
 def unasked_us_factors(study: Study, countries: Iterable[str]) -> Iterator[str]:
-    if study.factors == Factors() and (abroad := [name for name in countries if name != "USA"]):
+    abroad = [name for name in countries if name != "USA"]
+    if study.factors == Factors() and abroad:
         yield (
             f"The study has stocks of {', '.join(abroad[:8])}, and the default factors and "
             "benchmark are American. Name a region, as in `factors: {download: japan}` "
             f"({', '.join(REGIONS)}), or your own files, or `factors: none`."
         )
+    elif abroad and not (study.factors and study.factors.download):
+        for name in (name for name, model in study.factor_models.items() if model.download):
+            yield (
+                f"factor_models.{name}: the study has stocks of {', '.join(abroad[:8])}, and the "
+                "download would be American. Give a `path`, or a region as `factors.download`."
+            )
 
 
 def cautions(study: Study) -> Iterator[str]:

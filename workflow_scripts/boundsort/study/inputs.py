@@ -219,3 +219,14 @@ class VolatilityIndex(Downloadable):
     """The index to fetch from FRED. VXO runs from 1986 to 2021, VIX from 1990."""
     column: str | None = None
     """The column of the index's level. By default the only column of numbers."""
+
+
+class FactorModel(Downloadable):
+    download: Annotated[Literal["momentum"] | None, BeforeValidator(lower_case)] = None
+    """`momentum` fetches French's momentum factor, for the region of `factors`."""
+    adds_to: Annotated[Literal["ff3", "ff5"] | None, BeforeValidator(lower_case)] = None
+    """Join these factors to the study's three or five."""
+    columns: OneOrMore[str] = []
+    """The factors to use: columns, or names in a long file. By default all but a risk-free rate."""
+    return_unit: Literal["percent", "decimal"] | None = None
+    """The file's unit. By default the size of the returns shows it."""

@@ -143,6 +143,8 @@ class CustomModel(Section):
     """The import path of a class with `fit` and `predict`, such as `sklearn.linear_model.Ridge`."""
     grid: Annotated[dict[str, Values[JsonValue]], AfterValidator(_searchable)] = {}
     """Its arguments: a list is searched, a single value is fixed."""
+    features: Values[str] | None = None
+    """Exactly these characteristics, in this order, with no products or dummies. By default all."""
 
 
 def custom_cost(grid: Grid, size: Size) -> Cost:
@@ -186,4 +188,5 @@ class ModelSettings:
 
     name: str
     grid: Grid
-    estimator: str | None  # a custom model's import path
+    estimator: str | None = None  # a custom model's import path
+    features: list[str] | None = None  # a custom model's, if it names them

@@ -10,10 +10,11 @@ from typing import Annotated, Any, Literal, Self, cast
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from boundsort.study.base import Count, Number, OneOrMore, OrNone, Section, Whole
+from boundsort.study.choices import Choices
 from boundsort.study.declared import select
-from boundsort.study.inputs import Benchmark, Factors, VolatilityIndex
+from boundsort.study.inputs import Benchmark, FactorModel, Factors, VolatilityIndex
 from boundsort.study.layouts import AnyPanel, Macro, OutsideForecasts
-from boundsort.study.models import MODELS, CustomModel, Grid, Grids, ModelSettings
+from boundsort.study.models import MODELS, CustomModel, Grid, Grids, ModelSettings, Values
 
 POINT = "point"
 LOWEST_LEVEL = 1e-6
@@ -34,14 +35,19 @@ def _fraction(level: float) -> float:
     return level
 
 
-def _plain_name(name: str) -> str:
-    plain = re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII) and len(name) <= LONGEST_NAME
-    if not plain or name.lower() in MODELS:
-        raise ValueError(
-            f"{name[:40]!r} cannot name a model. Start with a letter, use up to {LONGEST_NAME} "
-            "letters, digits, _ and -, and avoid the built-in models' names."
-        )
-    return name
+def _plain_name(kind: str, taken: str) -> AfterValidator:
+    """For a name that becomes a path. `taken` is a pattern of those that are in use."""
+
+    def check(name: str) -> str:
+        plain = re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII) and len(name) <= LONGEST_NAME
+        if not plain or re.fullmatch(taken, name.lower()):
+            raise ValueError(
+                f"{name[:40]!r} cannot name a {kind}. Start with a letter, use up to "
+                f"{LONGEST_NAME} letters, digits, _ and -, and avoid the built-in {kind}s' names."
+            )
+        return name
+
+    return AfterValidator(check)
 
 
 def _typed(value: Any) -> Any:
@@ -61,7 +67,9 @@ def _typed(value: Any) -> Any:
 
 
 Level = Annotated[Number, AfterValidator(_fraction)]
-ModelName = Annotated[str, AfterValidator(_plain_name)]
+ModelName = Annotated[str, _plain_name("model", "|".join(MODELS))]
+FactorModelName = Annotated[str, _plain_name("factor model", "ff3|ff5")]
+Target = Literal["excess", "demeaned"]
 
 
 class Window(Section):
@@ -75,10 +83,17 @@ class Window(Section):
     """The years, just before the test year, that choose its hyperparameters."""
     folds: Annotated[Whole, Field(ge=3)] = 5
     """Blocks that the window is cut into, one for each fold fit."""
+    expanding: bool = False
+    """Every window starts where the first test year's does, so the training years grow."""
 
     @property
     def years(self) -> int:
         return self.train_years + self.validation_years
+
+    def in_year(self, year: int, first_test_year: int) -> "Window":
+        """One test year's window, as a rolling one of the same length."""
+        grown = self.train_years + self.expanding * (year - first_test_year)
+        return self.model_copy(update={"train_years": grown, "expanding": False})
 
 
 class Portfolio(Section):
@@ -151,13 +166,19 @@ class Study(Section):
     """Welch and Goyal's predictors, which multiply every characteristic."""
     industry_dummies: bool = False
     """Add a dummy for each industry to the features."""
+    factor_models: dict[FactorModelName, FactorModel] = {}
+    """More factors to measure alphas against, by name."""
 
     window: Window = Window()
+    target: Target = "excess"
+    """What models learn: the `excess` return, or that less its month's mean (`demeaned`)."""
     models: OneOrMore[str] = []
     """By default the ten and any `custom_models`, or none beside `outside_forecasts`."""
     grids: Grids = Grids()
     custom_models: dict[ModelName, CustomModel] = {}
     """Your own regressors, by name."""
+    combinations: dict[ModelName, Values[str]] = {}
+    """Means of fitted models, by name, as in `mix: [enet, xgb]`. They fit nothing."""
     outside_forecasts: dict[ModelName, OutsideForecasts] = {}
     """Forecasts made elsewhere, by name. They get `forward` bounds."""
 
@@ -177,6 +198,8 @@ class Study(Section):
     """Years that each start a new subperiod. By default the test months are halved."""
     example_stock: str | None = None
     """The stock whose bands are drawn. By default one with the longest test history."""
+    sensitivity: OrNone[Choices] = {"portfolio.bins": [5, 10, 20], "min_pool": [1, 12, 60]}
+    """Settings, written with dots, and their values: every combination is run. `none`: off."""
 
     @field_validator("custom_models")
     @classmethod
@@ -197,7 +220,8 @@ class Study(Section):
         given, settle = self.model_fields_set, self.__dict__.__setitem__
         if "models" not in given:
             settle("models", [*([] if self.outside_forecasts else MODELS), *self.custom_models])
-        settle("models", [m for m in dict.fromkeys(self.models) if m not in self.outside_forecasts])
+        unfitted = {*self.outside_forecasts, *self.combinations}
+        settle("models", [model for model in dict.fromkeys(self.models) if model not in unfitted])
         if "headline_level" not in given:
             settle("headline_level", min(self.levels, key=lambda a: abs(a - self.headline_level)))
         return self
@@ -212,8 +236,16 @@ class Study(Section):
 
     @property
     def all_models(self) -> list[str]:
-        """The fitted models, then the outside forecasts."""
-        return [*self.models, *self.outside_forecasts]
+        return [*self.pooled_models, *self.outside_forecasts]
+
+    @property
+    def pooled_models(self) -> list[str]:
+        """Those that have residuals: the fitted models, then their combinations."""
+        return [*self.models, *self.combinations]
+
+    def members(self, model: str) -> list[str]:
+        """The fitted models whose mean it is: itself, if it is one."""
+        return [model] if model in self.models else self.combinations.get(model, [])
 
     @property
     def bounds(self) -> dict[str, float]:
@@ -247,8 +279,9 @@ class Study(Section):
         return dict(getattr(self.grids, MODELS[model].section))
 
     def model(self, name: str) -> ModelSettings:
-        custom = self.custom_models.get(name)
-        return ModelSettings(name, self.grid(name), custom.estimator if custom else None)
+        if custom := self.custom_models.get(name):
+            return ModelSettings(name, custom.grid, custom.estimator, custom.features)
+        return ModelSettings(name, self.grid(name))
 
     def only(self, *names: str) -> "Study":
         """What a rule passes to its job: these settings or properties, and no others."""

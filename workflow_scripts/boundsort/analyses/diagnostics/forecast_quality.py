@@ -10,6 +10,7 @@ import pandas as pd
 from boundsort.analyses.declare import across_models, per_model
 from boundsort.analyses.tools import statistics
 from boundsort.analyses.tools.backtest import Backtest
+from boundsort.forecasting.target import demeaned
 from boundsort.study.settings import Study
 
 DECILES = 10
@@ -17,21 +18,23 @@ DECILES = 10
 
 @per_model(settings=["newey_west_lags"])
 def forecast_quality(backtest: Backtest, study: Study) -> pd.DataFrame:
-    """Out-of-sample R² against a forecast of zero, and the mean monthly rank correlation."""
-    squared_errors = squared_returns = 0.0
+    """Out-of-sample R², plain and within months, and the mean monthly rank correlation."""
+    plain, within = np.zeros((2, 2))  # the sums of squared errors and of squared outcomes
     stock_months, correlations = 0, []
-    for forecast, realized in _each_month(backtest):
-        known = ~np.isnan(realized)
-        forecast, realized = forecast[known], realized[known]
-        squared_errors += np.sum((realized - forecast) ** 2)
-        squared_returns += np.sum(realized**2)
-        stock_months += len(realized)
-        correlations.append(_rank_correlation(forecast, realized))
+    for forecast, outcome in _each_month(backtest, backtest.outcomes[backtest.rows]):
+        known = ~np.isnan(outcome)
+        forecast, outcome = forecast[known], outcome[known]
+        error = outcome - forecast
+        plain += np.sum(error**2), np.sum(outcome**2)
+        within += len(error) * np.array([error.var(), outcome.var()])
+        stock_months += len(outcome)
+        correlations.append(_rank_correlation(forecast, outcome))
     quality = {
-        "r2_oos": 1 - statistics.ratio(squared_errors, squared_returns),
+        "r2_oos": 1 - statistics.ratio(*plain),
         "rank_correlation": statistics.mean(correlations),
         "rank_correlation_t": statistics.t_stat(correlations, study.newey_west_lags),
         "stock_months": stock_months,
+        "r2_demeaned": 1 - statistics.ratio(*within),
     }
     return pd.DataFrame([quality])
 
@@ -40,7 +43,7 @@ def forecast_quality(backtest: Backtest, study: Study) -> pd.DataFrame:
 def decile_returns(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Each decile's mean forecast and return, averaged over months. Decile 10 is the highest."""
     table = []
-    for forecast, realized in _each_month(backtest):
+    for forecast, realized in _each_month(backtest, backtest.realized):
         # All stocks are ranked: who would have a return was not known when they were sorted.
         known = ~np.isnan(realized)
         values = np.array([forecast[known], realized[known]])
@@ -60,7 +63,9 @@ def monthly_loss(backtest: Backtest, study: Study) -> pd.DataFrame:
     group = np.zeros(len(backtest.panel.stock), int)
     for forecast in backtest.panel.outside.values():
         group = pd.factorize(2 * group + np.isfinite(forecast))[0]
-    loss = (backtest.realized - backtest.forecast) ** 2
+    loss = backtest.errors**2
+    if backtest.pools is None and backtest.target == "demeaned":  # as its rivals are scored
+        loss = demeaned(backtest.errors, backtest.month) ** 2
     rows = pd.DataFrame({"month": backtest.month, "group": group[backtest.rows], "loss": loss})
     return (
         rows.dropna().groupby(["month", "group"]).loss.agg(loss="sum", stocks="size").reset_index()
@@ -81,11 +86,11 @@ def diebold_mariano(losses: pd.DataFrame, study: Study) -> pd.DataFrame:
     return pd.DataFrame(table, columns=["model", "rival", "statistic", "p_value"])
 
 
-def _each_month(backtest: Backtest) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _each_month(backtest: Backtest, earned: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The forecasts and returns of each month that has any return."""
     firsts = np.unique(backtest.month, return_index=True)[1]
     forecasts = np.split(backtest.forecast, firsts)[1:]
-    returns = np.split(backtest.realized, firsts)[1:]
+    returns = np.split(earned, firsts)[1:]
     for forecast, realized in zip(forecasts, returns, strict=True):
         if not np.isnan(realized).all():
             yield forecast, realized

@@ -22,7 +22,7 @@ Fits = Sequence[dict[str, Any]]
 def coverage(backtest: Backtest, study: Study) -> pd.DataFrame:
     """The share of returns that fell inside each level's band."""
     rows = (backtest.month >= backtest.held_months.start) & ~np.isnan(backtest.realized)
-    error = np.abs(backtest.realized[rows] - backtest.forecast[rows])
+    error = np.abs(backtest.errors[rows])
     table = []
     for level in study.levels:
         half_width = backtest.half_widths[level][rows]

@@ -1,14 +1,11 @@
 """Return, volatility and Sharpe ratio as the bounds widen."""
 
-import numpy as np
 import pandas as pd
 
 from boundsort.analyses.declare import per_model
 from boundsort.analyses.tools import statistics
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.sorts import evaluated_universe, sort_legs
-from boundsort.bounds.forward import forward_quantiles
-from boundsort.bounds.widths import fill_with_median, pool_quantiles
 from boundsort.portfolios.returns import long_short, overlap
 from boundsort.portfolios.sorts import (
     PAPER_SORT,
@@ -25,8 +22,8 @@ def bound_width(backtest: Backtest, study: Study) -> pd.DataFrame:
     universe = evaluated_universe(backtest, study.portfolio)
     others = [level for level in LEVELS if level not in study.levels]
     widths = {level: backtest.half_widths[level] for level in study.levels}
-    for level, quantiles in zip(others, _quantiles(backtest, others, study.min_pool), strict=True):
-        widths[level] = fill_with_median(quantiles, backtest.month)
+    for level, quantiles in zip(others, backtest.own_quantiles(others)[0], strict=True):
+        widths[level] = backtest.filled(quantiles, study.min_pool)
 
     rows = []
     for level in [0.0, *sorted(widths)]:
@@ -42,15 +39,3 @@ def bound_width(backtest: Backtest, study: Study) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
-
-
-def _quantiles(backtest: Backtest, levels: list[float], min_pool: int) -> np.ndarray:
-    if backtest.pools is None:
-        errors = np.abs(backtest.realized - backtest.forecast)
-        return forward_quantiles(backtest.stock, backtest.month, errors, levels)[0]
-    quantiles = np.empty((len(levels), len(backtest.rows)))
-    for year, rows in backtest.years():
-        pools = backtest.pools(year)
-        for index, level in enumerate(levels):
-            quantiles[index, rows] = pool_quantiles(pools, backtest.stock[rows], level, min_pool)
-    return quantiles

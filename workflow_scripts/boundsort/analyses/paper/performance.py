@@ -81,7 +81,7 @@ def _describe(
     description = {
         **summarize(rows[column], lags, **factors),
         "benchmark": None if hedged else market.benchmark_name,
-        **_span(rows.index),
+        **span(rows.index),
         "traded": statistics.mean(rows[STRATEGIES[strategy]]),
         "overlap": statistics.mean(rows.overlap) if hedged else math.nan,
         "missing_returns": missing,
@@ -89,11 +89,11 @@ def _describe(
     }
     for name, frame in factors.items():
         covered = rows.index[:0] if frame is None else rows.index.intersection(frame.index)
-        description |= _span(covered, prefix=f"{name}_")
+        description |= span(covered, prefix=f"{name}_")
     return description
 
 
-def _span(months: pd.Index, prefix: str = "") -> dict[str, str | None]:
+def span(months: pd.Index, prefix: str = "") -> dict[str, str | None]:
     return {
         f"{prefix}first_month": month_name(months.min()) if len(months) else None,
         f"{prefix}last_month": month_name(months.max()) if len(months) else None,

@@ -15,7 +15,7 @@ from boundsort.bounds.forward import first_forward_month, forward_half_widths
 from boundsort.bounds.pools import pool_order
 from boundsort.bounds.volatility import trailing_volatility
 from boundsort.bounds.widths import fill_with_median, pool_quantiles, pool_root_mean_squares
-from boundsort.months import january, month_name
+from boundsort.months import january, month_name, year_of
 from boundsort.portfolios.returns import long_short, overlap
 from boundsort.portfolios.sorts import (
     PAPER_SORT,
@@ -56,14 +56,13 @@ def make_controls(backtest: Backtest, study: Study) -> dict[str, Control]:
     volatility = trailing_volatility(backtest.panel, backtest.rows)
     found["volatility"] = control(volatility * normal_quantile)
     if backtest.pools is not None:
-        errors = np.abs(backtest.realized - backtest.forecast)
-        width, size = forward_half_widths(backtest.stock, month, errors, level)
+        width, size = forward_half_widths(backtest.stock, month, np.abs(backtest.errors), level)
         found["forward"] = Control(width, first_forward_month(month, size))
     return found | {rival.name: found["paper"]._replace(sort=rival) for rival in RIVALS}
 
 
 @per_model(
-    settings=["portfolio", "headline_level", "min_pool", "window.years", "bootstrap", "seed"],
+    settings=["portfolio", "headline_level", "min_pool", "window", "bootstrap", "seed"],
     pools=True,
 )
 def controls(backtest: Backtest, study: Study) -> pd.DataFrame:
@@ -98,14 +97,15 @@ def controls(backtest: Backtest, study: Study) -> pd.DataFrame:
 
 def _return_quantiles(backtest: Backtest, study: Study) -> np.ndarray:
     """The widths of a model that always forecasts zero: its residuals are the returns."""
-    panel, years = backtest.panel, study.window.years
-    known = np.flatnonzero(~np.isnan(panel.realized))
+    panel, sizes = backtest.panel, np.abs(backtest.outcomes)
+    known, first_year = np.flatnonzero(~np.isnan(sizes)), year_of(int(backtest.month[0]))
     # One sort serves every year: any window of an ordered table is ordered too.
-    known = known[pool_order(panel.stock[known], np.abs(panel.realized[known]))]
-    stock, month, size = panel.stock[known], panel.month[known], np.abs(panel.realized[known])
+    known = known[pool_order(panel.stock[known], sizes[known])]
+    stock, month, size = panel.stock[known], panel.month[known], sizes[known]
 
     widths = np.empty(len(backtest.rows))
     for year, rows in backtest.years():
+        years = study.window.in_year(year, first_year).years
         window = (month >= january(year - years)) & (month < january(year))
         pools = pd.DataFrame({"stock": stock[window], "abs_residual": size[window]}, copy=False)
         widths[rows] = pool_quantiles(

@@ -7,10 +7,9 @@ from boundsort.analyses.declare import per_model
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.sorts import evaluated_universe, sort_legs
 from boundsort.analyses.tools.statistics import mean
+from boundsort.portfolios.legs import tied_months
 from boundsort.portfolios.sorts import compared_sorts
 from boundsort.study.settings import Study
-
-SWOLLEN = 1.5  # times the stocks that a bin has
 
 
 @per_model(settings=["portfolio", "levels"], all_levels=True)
@@ -18,12 +17,10 @@ def leg_sizes(backtest: Backtest, study: Study) -> pd.DataFrame:
     """Shares are of the month's sorted stocks. In a tied month, ties swell one leg or both."""
     universe = evaluated_universe(backtest, study.portfolio)
     stocks = np.bincount(universe.period, minlength=len(universe.months))
-    sets_cut = np.ones(len(universe.stock)) if universe.sets_cut is None else universe.sets_cut
     rows = []
     for sort in compared_sorts(study):
         legs = sort_legs(backtest, universe, sort)
         shares = np.array([leg.total(leg.weight > 0) for leg in legs]) / np.maximum(stocks, 1)
-        tied = [leg.total(sets_cut[leg.row]) > SWOLLEN * leg.slots for leg in legs]
         rows.append(
             {
                 "sort": sort.name,
@@ -32,7 +29,7 @@ def leg_sizes(backtest: Backtest, study: Study) -> pd.DataFrame:
                 "long_share": mean(shares[0]),
                 "short_share": mean(shares[1]),
                 "largest_share": shares.max() if shares.size else np.nan,
-                "tied_months": int(np.any(tied, axis=0).sum()),
+                "tied_months": tied_months(*legs),
             }
         )
     return pd.DataFrame(rows)

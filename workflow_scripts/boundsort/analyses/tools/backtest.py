@@ -1,16 +1,20 @@
 """What an analysis of one model is given."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from boundsort.bounds.forward import first_forward_month
+from boundsort.bounds.forward import first_forward_month, forward_quantiles
+from boundsort.bounds.pools import find_pools
+from boundsort.bounds.widths import fill_with_median, pool_quantiles
 from boundsort.data.panel import Market, Panel
+from boundsort.forecasting.target import with_target
 from boundsort.months import january, year_of
 from boundsort.portfolios.sorts import Sort
+from boundsort.study.settings import Target
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Backtest:
     pool_size: np.ndarray
     # A test year's pools: `stock` and `abs_residual`, ordered by both. None for outside forecasts.
     pools: Callable[[int], pd.DataFrame] | None
+    target: Target = "excess"  # of the study's fitted models
 
     @cached_property
     def stock(self) -> np.ndarray:
@@ -38,6 +43,15 @@ class Backtest:
     @cached_property
     def realized(self) -> np.ndarray:
         return self.panel.realized[self.rows]
+
+    @cached_property
+    def outcomes(self) -> np.ndarray:
+        """What the model forecasts, for every row of the panel. Outside ones are of `realized`."""
+        return with_target(self.panel, "excess" if self.pools is None else self.target).realized
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        return self.outcomes[self.rows] - self.forecast
 
     @cached_property
     def held_months(self) -> range:
@@ -54,6 +68,23 @@ class Backtest:
 
     def widths_of(self, sort: Sort) -> np.ndarray:
         return self.half_widths[sort.level] if sort.reads_widths else np.zeros(len(self.rows))
+
+    def own_quantiles(self, levels: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
+        """Each stock's half-widths, as levels by rows with NaN for none, and its pool's size."""
+        if self.pools is None:
+            return forward_quantiles(self.stock, self.month, np.abs(self.errors), levels)
+        quantiles, size = np.empty((len(levels), len(self.rows))), np.empty(len(self.rows), int)
+        for year, rows in self.years():
+            pools, stock = self.pools(year), self.stock[rows]
+            size[rows] = find_pools(pools, stock)[1]
+            for at, level in enumerate(levels):
+                quantiles[at, rows] = pool_quantiles(pools, stock, level, min_pool=1)
+        return quantiles, size
+
+    def filled(self, quantiles: np.ndarray, min_pool: int) -> np.ndarray:
+        """One level of those as half-widths. Forward ones have a least size of their own."""
+        short = self.pool_size < (0 if self.pools is None else min_pool)
+        return fill_with_median(np.where(short, np.nan, quantiles), self.month)
 
     def years(self) -> Iterator[tuple[int, slice]]:
         """Each test year, and its part of the arrays."""

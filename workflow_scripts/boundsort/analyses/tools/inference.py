@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from boundsort.analyses.tools.statistics import ROUNDING, sharpe
 from boundsort.study.settings import Bootstrap
 
+SIGNIFICANCE = 0.05  # a p-value at or under this is called significant
 MIN_BLOCKS = 4  # fewer cannot estimate the standard error of a resample
 MIN_MONTHS = 24
 MOST_PERSISTENT = 0.97  # keeps prewhitening from dividing by nearly zero

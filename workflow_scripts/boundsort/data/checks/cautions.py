@@ -67,6 +67,7 @@ def summarise(
         empty_months=empty_months,
         countries=assembled.countries,
         size_groups=panel.size_group is not None,
+        factor_models={n: (list(f), *_span(f.index)) for n, f in market.factor_models.items()},
     )
 
 

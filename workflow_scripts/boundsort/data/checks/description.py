@@ -91,9 +91,11 @@ def _ignored(ignored: dict[str, str]) -> list[str]:
 
 def _series(summary: Summary) -> list[str]:
     labels = SERIES | {"benchmark": f"Benchmark ({summary.benchmark_name})"}
-    return [f"{labels[name]}: {_span(*span)}." for name, span in summary.spans.items()] + [
-        f"Outside forecasts {name}: {_span(*span)}." for name, span in summary.outside_spans.items()
-    ]
+    spans = {labels[name]: span for name, span in summary.spans.items()}
+    for name, (factors, first, last) in summary.factor_models.items():
+        spans[f"Factor model {name} ({', '.join(factors)})"] = first, last
+    spans |= {f"Outside forecasts {name}": span for name, span in summary.outside_spans.items()}
+    return [f"{label}: {_span(*span)}." for label, span in spans.items()]
 
 
 def _pairing(example: Pairing) -> list[str]:

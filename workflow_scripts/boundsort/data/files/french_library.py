@@ -21,7 +21,8 @@ from boundsort.study.inputs import FileFormat
 
 MISSING_CODES = (-99.99, -999)
 DATE = re.compile(r"\d{4}[-/.m\d :]*|\d\d?[-/.]\d\d?[-/.]\d+")
-FIGURES = re.compile(r"(\d[.,]\d+[^a-z\d]+-?\d*){3}")
+# A row of three figures or more, or of a date and one or two.
+FIGURES = re.compile(r"(\d[.,]\d+[^a-z\d]+-?\d*){3}|^\W*\d{4}[^a-zA-Z]+\d[.,]\d+\W*$")
 NUMBER = re.compile(r"-?(\d*[.,]\d+|[\d.,]+[eE]-\d+)")
 
 
@@ -80,9 +81,9 @@ def read_sections(path: Path) -> list[Section]:
         if not any(cells):
             after_blank = True
             continue
-        numbered = cells[0].isdigit() and len(cells) > 1 and DATE.fullmatch(cells[1])
+        dated = any(len(cell) > 5 and DATE.fullmatch(cell) for cell in cells[1:])
         if (
-            numbered
+            dated
             or DATE.fullmatch(cells[0])
             or sum(bool(NUMBER.fullmatch(c)) for c in cells[1:4]) > 1
         ):

@@ -1,7 +1,7 @@
 """Read the factors, the benchmark and the volatility index that a study names."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,14 @@ from boundsort.data.files.french_library import read_sections
 from boundsort.data.files.table_file import TableFile
 from boundsort.data.panel import Market, Panel
 from boundsort.data.problems import Problems
-from boundsort.data.series.monthly import date_column, one_row_a_month, read_series, without_holes
+from boundsort.data.series.factor_models import read_factor_model
+from boundsort.data.series.monthly import (
+    date_column,
+    letters,
+    one_row_a_month,
+    read_series,
+    without_holes,
+)
 from boundsort.data.source import Source
 from boundsort.errors import InputError
 from boundsort.months import month_name, name_months
@@ -21,7 +28,6 @@ from boundsort.study.inputs import REGIONS, Benchmark, VolatilityIndex
 from boundsort.study.settings import Study
 
 FACTORS = {"ff3": ["Mkt-RF", "SMB", "HML"], "ff5": ["Mkt-RF", "SMB", "HML", "RMW", "CMA"]}
-OTHER_NAMES = {"mktexcess": "mktrf", "riskfree": "rf"}  # Tidy Finance's, as letters alone
 # A market moves by about 0.03 in a typical month, which is 3 in percent.
 DECIMAL_OR_PERCENT = 0.3
 MOST_STAND_IN_MONTHS = 12
@@ -39,6 +45,7 @@ class MarketInputs:
     benchmark_name: str = ""
     volatility_index: pd.Series | None = None
     rf_stand_in: tuple[int, str] | None = None
+    factor_models: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
 def read_market_inputs(study: Study, source: Source | None, problems: Problems) -> MarketInputs:
@@ -75,6 +82,16 @@ def read_market_inputs(study: Study, source: Source | None, problems: Problems) 
     if index := study.volatility_index:
         with problems.collect():
             inputs.volatility_index = read_volatility_index(series_file(study, index), index)
+    for name, more in study.factor_models.items():
+        with problems.collect():
+            if more.adds_to and more.adds_to not in files:
+                raise InputError(
+                    f"factor_models.{name} adds to {more.adds_to}, which `factors` lacks. Name "
+                    f"that file as `factors.{more.adds_to}`, or change `adds_to`."
+                )
+            base = getattr(inputs, more.adds_to) if more.adds_to else None
+            path, setting = series_file(study, more), f"factor_models.{name}"
+            inputs.factor_models[name] = read_factor_model(path, more, setting, base)
     return inputs
 
 
@@ -98,21 +115,15 @@ def complete_market(inputs: MarketInputs, panel: Panel) -> Market:
         benchmark = pd.Series(panel.realized).groupby(panel.month.astype(np.int64)).mean().dropna()
         name = "the cross-section's mean return"
     others = inputs.ff3, inputs.ff5, inputs.volatility_index, inputs.rf_stand_in
-    return Market(rf, benchmark, name, *others)
-
-
-def _letters(name: str) -> str:
-    """Copies write Mkt-RF as mktrf, Mkt.RF or mkt_rf."""
-    letters = "".join(filter(str.isalnum, name.casefold()))
-    return OTHER_NAMES.get(letters, letters)
+    return Market(rf, benchmark, name, *others, inputs.factor_models)
 
 
 def read_factors(path: Path, model: str, unit: str | None = None) -> pd.DataFrame:
     """The factors of `ff3` or `ff5` and the risk-free rate, as decimals."""
     wanted = [*FACTORS[model], "RF"]
     monthly = [section.frame for section in read_sections(path) if section.monthly]
-    frames = [frame.rename(columns=_letters) for frame in monthly]
-    frames = [frame for frame in frames if all(_letters(name) in frame for name in wanted)]
+    frames = [frame.rename(columns=letters) for frame in monthly]
+    frames = [frame for frame in frames if all(letters(name) in frame for name in wanted)]
     if not frames:
         found = ", ".join(monthly[0].columns[:8]) if monthly else "none"
         raise InputError(
@@ -124,9 +135,9 @@ def read_factors(path: Path, model: str, unit: str | None = None) -> pd.DataFram
             f"{path} is the five-factor file, whose SMB differs from the three-factor one. "
             "Name it under `factors.ff5`."
         )
-    if twice := [name for name in wanted if list(frames[0]).count(_letters(name)) > 1]:
+    if twice := [name for name in wanted if list(frames[0]).count(letters(name)) > 1]:
         raise InputError(f"{path} has two columns for {twice[0]}, under different names. Keep one.")
-    frame = pd.concat(frames)[list(map(_letters, wanted))].set_axis(wanted, axis=1)
+    frame = pd.concat(frames)[list(map(letters, wanted))].set_axis(wanted, axis=1)
     frame = without_holes(one_row_a_month(frame, str(path)), str(path))
     seems = "decimal" if frame["Mkt-RF"].abs().median() < DECIMAL_OR_PERCENT else "percent"
     if unit not in (None, seems):

@@ -12,6 +12,14 @@ from boundsort.errors import InputError
 from boundsort.months import name_months
 from boundsort.study.inputs import Downloadable
 
+OTHER_NAMES = {"mktexcess": "mktrf", "riskfree": "rf"}  # Tidy Finance's
+
+
+def letters(name: str) -> str:
+    """A factor's name in any spelling: copies write Mkt-RF as mktrf, Mkt.RF or mkt_rf."""
+    plain = "".join(filter(str.isalnum, name.casefold()))
+    return OTHER_NAMES.get(plain, plain)
+
 
 def date_column(file: TableFile, settings: Downloadable) -> str:
     return file.find(settings.date or next(filter(file.has, DATE_NAMES), file.columns[0]))

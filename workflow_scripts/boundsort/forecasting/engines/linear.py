@@ -81,3 +81,8 @@ class Fitted(Predictor):
         terms = block.characteristics.astype(float) @ products.reshape(series, count).T
         industry = np.append(dummies, 0)[block.industry]
         return self.intercept + (terms * block.multipliers).sum(axis=1) + industry
+
+    def changes(self, block: Block) -> np.ndarray:
+        series, count = block.multipliers.shape[1], block.characteristics.shape[1]
+        slopes = block.multipliers @ self.slopes[: series * count].reshape(series, count)
+        return -(slopes * block.characteristics).T

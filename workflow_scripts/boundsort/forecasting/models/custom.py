@@ -18,14 +18,14 @@ import numpy as np
 from boundsort.errors import InputError
 from boundsort.forecasting.design import Block
 from boundsort.forecasting.task import Candidate, Predictor, Task, grid_points
-from boundsort.study.models import CustomModel
+from boundsort.study.models import ModelSettings
 
 
-def check_custom(name: str, settings: CustomModel) -> None:
+def check_custom(settings: ModelSettings) -> None:
     """Refuse a path or an argument that no fit could use."""
-    estimator = _load(name, settings.estimator)
+    estimator = _load(settings.name, str(settings.estimator))
     for point in grid_points(settings.grid):
-        with _blaming(name, point):
+        with _blaming(settings.name, point):
             model = _build(estimator, point, seed=0)
             if hasattr(model, "_parameter_constraints"):  # scikit-learn checks values only in fit
                 model._validate_params()

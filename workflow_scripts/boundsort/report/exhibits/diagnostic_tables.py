@@ -72,14 +72,15 @@ EXHIBITS = [
         Section.DIAGNOSTICS,
         1,
         "Forecast quality",
-        "A positive R\N{SUPERSCRIPT TWO} beats a forecast of zero. Sorting needs only the rank "
-        "correlation to be positive.",
+        "A positive R\N{SUPERSCRIPT TWO} beats a forecast of zero, as a mere constant can. The "
+        "demeaned one and the rank correlation show whether a model tells stocks apart.",
         "{sample} Out-of-sample R\N{SUPERSCRIPT TWO} is in percent, with a zero forecast as its "
-        "benchmark. The rank correlation of forecasts with excess returns is the mean over months. "
-        "{lags} {dash}",
+        "benchmark. {target} The demeaned one takes each month's mean from both the forecasts and "
+        "the returns. The rank correlation is the mean over months. {lags} {dash}",
         (
             MODEL,
             percent("r2_oos", "R\N{SUPERSCRIPT TWO}\n(%)"),
+            percent("r2_demeaned", "Demeaned\nR\N{SUPERSCRIPT TWO} (%)"),
             Column("rank_correlation", "Rank\ncorrelation", lambda v: wording.number(v, 3)),
             Column("rank_correlation_t", "t"),
             whole("stock_months", "Stock-\nmonths"),

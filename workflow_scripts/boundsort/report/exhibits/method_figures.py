@@ -66,7 +66,7 @@ def windows(context: Context) -> Figure:
     style.year_axis(folds, years[0] - window.years, years[0], ticks=10)
 
     for year in years:
-        _bar(rolling, year, split(year, 0, window), "Test")
+        _bar(rolling, year, split(year, 0, window.in_year(year, years[0])), "Test")
     named = years[:: -(-len(years) // 10)]
     rolling.set_yticks(named, [str(year) for year in named])
     rolling.set_title("The point fit of each test year", fontweight="bold")

@@ -49,6 +49,7 @@ VARIANTS = {
     "no_microcaps": "Above the 20th percentile of market cap",
     "jkp": "JKP's: cut on stocks above micro size, with capped value weights",
 }
+ALPHA_KEYS = ["factor_model", "model", "sort"]
 TOO_SHORT = "There are too few test months to choose a level from earlier ones."
 
 
@@ -121,6 +122,33 @@ EXHIBITS = [
         (MODEL, SORT, label("year", "Years")),
         reshape=_years_by_sort,
         when_empty=TOO_SHORT,
+    ),
+    Table(
+        "alphas",
+        Section.SOURCE,
+        5,
+        "Alphas on each factor model",
+        "An alpha is the return that those factors leave unexplained. The CSV file has the "
+        "loadings.",
+        "{sample} {portfolios} Alphas of the long-short return are percent a month. {lags} Net is "
+        "after costs. {costs} {factor_models} {dash}",
+        (
+            MODEL,
+            SORT,
+            percent("gross_alpha", "Alpha"),
+            Column("gross_t_stat", "t"),
+            percent("net_alpha", "Net\nalpha"),
+            Column("net_t_stat", "Net\nt"),
+            whole("gross_months", "Months"),
+        ),
+        reshape=lambda frame, study: side_by_side(
+            frame[[*ALPHA_KEYS, "costs", "alpha", "t_stat", "months"]], ALPHA_KEYS, "costs"
+        ),
+        panel=lambda row: row["factor_model"],
+        needs=Need(
+            lambda _, summary: summary.factor_models or {"ff3", "ff5"} & summary.spans.keys(),
+            "Name factors, or any table of them under factor_models.",
+        ),
     ),
     Table(
         "controls",

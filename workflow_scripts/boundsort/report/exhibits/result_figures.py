@@ -10,11 +10,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from boundsort.analyses.tools.inference import SIGNIFICANCE
 from boundsort.report.context import Context
 from boundsort.report.declare import Drawing, Section
 from boundsort.report.formats import figure_style as style
 from boundsort.report.text.ties import tied_models
-from boundsort.report.text.wording import DAGGER, SHUFFLES, SIGNIFICANCE, level_label
+from boundsort.report.text.wording import DAGGER, SHUFFLES, level_label
 from boundsort.study.settings import level_name
 
 MEASURES = {
@@ -103,7 +104,7 @@ def sharpe_gaps(context: Context) -> Figure:
         handles.append(Line2D([], [], color=colour, marker=marker, mfc="w", ms=4.5, label=name))
     for row, model in enumerate(models):
         if row % 2 == 0:
-            axes.axhspan(row - 0.5, row + 0.5, color="#F3F5F7", lw=0, zorder=0)
+            axes.axhspan(row - 0.5, row + 0.5, color=style.WASH, lw=0, zorder=0)
         if table.loc[table["model"] == model, "gap"].isna().all():
             axes.annotate("undefined", (0, row), (4, 0), textcoords="offset points", va="center")
     axes.axvline(0, color=style.INK, lw=0.8)

@@ -17,7 +17,7 @@ BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = (
     "#56B4E9",
     "#CC79A7",
 )
-INK, GREY, PALE = "#1F2933", "#8A949E", "#E4E7EB"
+INK, GREY, PALE, WASH = "#1F2933", "#8A949E", "#E4E7EB", "#F3F5F7"
 COLOURS = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE)
 MARKERS = "osD^vPX<>*p"  # eleven against six colours, so that pairs do not repeat
 STEPS = [1, 2, 5, 10]  # between ticks

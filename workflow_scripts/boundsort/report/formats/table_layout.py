@@ -125,5 +125,5 @@ def _pivot(
             cells = part.set_index(across.key)[value.key].reindex(cases, fill_value="")
             rows.append([*names, value.header, *cells])
     spread = [Column(f"case {case}", case) for case in cases]
-    wide = pd.DataFrame(rows, columns=[*keys, "value", *(column.key for column in spread)])
-    return wide, labels + ([label("value", "")] if len(values) > 1 else []), spread
+    wide = pd.DataFrame(rows, columns=[*keys, "which value", *(column.key for column in spread)])
+    return wide, labels + ([label("which value", "")] if len(values) > 1 else []), spread

@@ -1,4 +1,4 @@
-"""The three questions, answered in sentences that are computed from the tables.
+"""The main questions, answered in sentences that are computed from the tables.
 
 A verdict rests on a test. Where there is none, or it does not reject, the verdict says so.
 """
@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from boundsort.analyses.tools.inference import SIGNIFICANCE
 from boundsort.report.context import Context
+from boundsort.report.text import choices
 from boundsort.report.text.subjects import mean_of, which_cases, which_models
 from boundsort.report.text.ties import unlike
 from boundsort.report.text.wording import (
-    SIGNIFICANCE,
     counted,
     level_label,
     listed,
@@ -26,10 +27,12 @@ class Answer(NamedTuple):
     question: str
     verdict: str
     evidence: str
+    lines: str = ""  # to add to the study file
 
 
 def answers(context: Context) -> list[Answer]:
-    return [is_it_real(context), what_is_its_source(context), can_it_be_traded(context)]
+    questions = is_it_real, does_it_survive, what_is_its_source, can_it_be_traded
+    return [answer(context) for answer in questions]
 
 
 def is_it_real(context: Context) -> Answer:
@@ -66,6 +69,15 @@ def is_it_real(context: Context) -> Answer:
             f"{number(chosen['point_sharpe'].mean())} for the point sort over the same months."
         )
     return Answer("Is the gain real?", verdict, _joined(sentences))
+
+
+def does_it_survive(context: Context) -> Answer:
+    verdict = choices.shares(context) or "It is not known: no variant of the study has a gap."
+    tied = unlike(context, context.table("leg_sizes")["model"]) * bool(choices.shares(context))
+    evidence = _joined([choices.spread(context), tied, choices.not_varied(context)])
+    return Answer(
+        "Does it survive other choices?", verdict, evidence, choices.lines_to_add(context)
+    )
 
 
 def what_is_its_source(context: Context) -> Answer:

@@ -3,7 +3,7 @@
 from boundsort.months import january, month_name
 from boundsort.report.context import Context
 from boundsort.report.text.ties import what_was_held
-from boundsort.report.text.wording import DAGGER, DASH, counted, level_label
+from boundsort.report.text.wording import DAGGER, DASH, counted, level_label, listed
 
 
 def return_months(context: Context) -> range:
@@ -107,6 +107,11 @@ def fill(note: str, context: Context) -> str:
             f"Sharpe ratio is an information ratio. {short.get('benchmark', '')}"
         ),
         alphas=" ".join([alphas, *(short.get(name, "") for name in factors)]),
+        factor_models=" ".join(
+            f"{name} is {listed(factors)}." for name, (factors, *_) in summary.factor_models.items()
+        ),
+        target="Fitted models are scored on the return less its month's mean."
+        * (study.target == "demeaned"),
         index=short.get("volatility_index", ""),
         regressors="; ".join(f"{k.upper()} is {v}" for k, v in summary.regressors.items())
         or "No characteristic is named under rank_changes",

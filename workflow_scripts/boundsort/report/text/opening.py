@@ -39,11 +39,17 @@ def what_was_run(context: Context) -> str:
         period,
     ]
     if study.models:
+        window = f"the {counted(study.window.years, 'year')} before it"
+        if study.window.expanding:
+            window = f"all the years from {context.years[0] - study.window.years} up to it"
         sentences.append(
-            f"Forecasts come from {listed(study.models)}, fitted for each test year on the "
-            f"{counted(study.window.years, 'year')} before it, with "
-            f"{counted(len(summary.missing_by_feature), 'characteristic')}."
+            f"Forecasts come from {listed(study.models)}, fitted for each test year on {window}, "
+            f"with {counted(len(summary.missing_by_feature), 'characteristic')}."
         )
+        if study.target == "demeaned":
+            sentences.append("They forecast each return less its month's mean.")
+    for name, members in study.combinations.items():
+        sentences.append(f"The model {name} is the mean of {listed(members)}.")
     if study.outside_forecasts:
         sentences.append(
             f"The forecasts named {listed(study.outside_forecasts)} were made elsewhere. Their "

@@ -10,7 +10,6 @@ DASH = "\N{EN DASH}"
 DAGGER = "\N{DAGGER}"
 TIMES = "\N{MULTIPLICATION SIGN}"
 SIMULATED = "Simulated data: no evidence about any real market."
-SIGNIFICANCE = 0.05  # a p-value at or under this is called significant
 
 SHUFFLES = {
     "none": "No shuffle",
