@@ -59,6 +59,7 @@ rule performance:
 include: "rules/fits.smk"
 include: "rules/forecasts.smk"
 include: "rules/bounds.smk"
+include: "rules/uncertainty.smk"
 include: "rules/portfolios.smk"
 include: "rules/variants.smk"
 include: "rules/analyses.smk"

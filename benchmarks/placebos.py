@@ -19,7 +19,7 @@ from boundsort.analyses.referee.holdings import holdings
 from boundsort.analyses.referee.leg_contents import leg_contents
 from boundsort.analyses.referee.robustness import robustness
 from boundsort.analyses.tools.backtest import Backtest
-from boundsort.analyses.tools.sorts import run_sort
+from boundsort.analyses.tools.sorts import Sorted, run_sort
 from boundsort.bounds.pools import make_pools
 from boundsort.bounds.widths import pool_half_widths
 from boundsort.data.panel import Market, Panel
@@ -83,7 +83,7 @@ def simulate_backtest(stocks: int, years: int, study: Study) -> Backtest:
     )
 
 
-def sorts(backtest: Backtest, study: Study) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+def sorts(backtest: Backtest, study: Study) -> list[Sorted]:
     return list(map(partial(run_sort, backtest, study.portfolio), compared_sorts(study)))
 
 

@@ -11,6 +11,12 @@ def pools_of_analysis(wildcards):
     return yearly("pools/{model}/{year}.parquet") if read else []
 
 
+def residuals_of_analysis(wildcards):
+    read = PER_MODEL[wildcards.analysis].residuals and wildcards.model in study.pooled_models
+    files = results / "residuals/{{model}}/{year}/fold{k}.parquet"
+    return expand(files, year=YEARS, k=FOLDS) if read else []
+
+
 def settings_of_table(wildcards):
     return study.only(*ACROSS[wildcards.table].settings if wildcards.table in ACROSS else ())
 
@@ -19,9 +25,10 @@ rule analysis:
     """One model's part of a table: its placebos, controls, rank changes and so on."""
     input:
         changes("analysis"),
-        forecasts=yearly("forecasts/{model}/{year}.parquet"),
+        **forecasts_or_uncertainty(lambda wildcards: PER_MODEL[wildcards.analysis].uncertainty),
         bounds=lambda wildcards: bounds_at(levels_of_analysis(wildcards)),
         pools=pools_of_analysis,
+        residuals=residuals_of_analysis,
     output:
         rows=results / "analyses/{analysis}/{model}.parquet",
     log:

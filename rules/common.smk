@@ -8,9 +8,10 @@ from boundsort.jobs import exhibits as exhibit_jobs
 from boundsort.jobs import forecasts as forecast_jobs
 from boundsort.jobs import importance as importance_jobs
 from boundsort.jobs import portfolios as portfolio_jobs
+from boundsort.jobs import uncertainty as uncertainty_jobs
 from boundsort.jobs import variants as variant_jobs
 from boundsort.launch.spellings import one_of
-from boundsort.portfolios.sorts import every_sort
+from boundsort.portfolios.sorts import contest
 from boundsort.report import catalog as exhibit_catalog
 from boundsort.report.page import TEMPLATES
 from boundsort.study.settings import level_name
@@ -22,7 +23,7 @@ with_model_code = boundsort.with_model_code
 YEARS = boundsort.years
 DESIGNS = boundsort.designs
 FOLDS = range(1, study.window.folds + 1)
-SORTS = every_sort(study)
+SORTS = boundsort.sorts
 LEFT_OUT = exhibit_catalog.left_out(study, boundsort.summary)
 TABLES = [table for table in exhibit_catalog.TABLES if table not in LEFT_OUT]
 FIGURES = [figure for figure in exhibit_catalog.FIGURES if figure not in LEFT_OUT]
@@ -31,6 +32,16 @@ FIGURES = [figure for figure in exhibit_catalog.FIGURES if figure not in LEFT_OU
 def yearly(pattern, **values):
     """The pattern's files for each of these values, and within each for every test year."""
     return expand(results / pattern, **values, year=YEARS, allow_missing=True)
+
+
+def forecasts_or_uncertainty(reads):
+    """A backtest's inputs. The file of a model's uncertainty has its forecasts too."""
+    forecasts = yearly("forecasts/{model}/{year}.parquet")
+    return dict(
+        forecasts=lambda wildcards: [] if reads(wildcards) else forecasts,
+        uncertainty=lambda wildcards: [results / f"uncertainty/{wildcards.model}.parquet"]
+        * reads(wildcards),
+    )
 
 
 def of_design(name, folder):
@@ -56,6 +67,12 @@ def gathered(reads):
     models, parts = study.all_models, ["point", *(f"fold{fold}" for fold in FOLDS)]
     files = {
         "series": expand(results / "portfolios/{m}/{sort}.parquet", m=models, sort=study.sorts),
+        "contest": [
+            results / f"portfolios/{model}/{name}.parquet"
+            for model in models
+            for name in ["point", *(rule.name for rule in contest(study, model))]
+        ],
+        "trades": expand(results / "orders/{m}/{sort}.parquet", m=models, sort=study.sorts),
         "example_bands": bounds_at(study.levels, model=models),
         "fits": yearly("fits/{model}/{year}/{part}.json", model=study.models, part=parts),
         "importance": expand(results / "analyses/importance/{m}.parquet", m=study.pooled_models),
@@ -74,7 +91,8 @@ def gathered(reads):
         return own + if_read("importance")(wildcards)
 
     return dict(
-        series=if_read("series"),
+        series=lambda wildcards: if_read("series")(wildcards) + if_read("contest")(wildcards),
+        orders=if_read("trades"),
         bounds=if_read("example_bands"),
         fits=if_read("fits"),
         variants=if_read("variants"),

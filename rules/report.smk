@@ -1,16 +1,8 @@
 # The settings that notes, captions and labels may state.
 SHOWN = (
-    *("all_models", "models", "levels", "headline_level", "simulated", "factors", "portfolio"),
-    *(
-        "window",
-        "newey_west_lags",
-        "bootstrap",
-        "placebo",
-        "target",
-        "combinations",
-        "sensitivity",
-        "seed",
-    ),
+    *("all_models", "models", "combinations", "levels", "headline_level", "simulated", "factors"),
+    *("portfolio", "window", "target", "seed", "newey_west_lags", "bootstrap", "placebo"),
+    *("sensitivity", "interval_coverage"),
 )
 
 

@@ -68,7 +68,6 @@ rule variant_gaps:
         code=code(variant_jobs.gaps),
         variants=variants_of,
         checked=is_checked,
-        levels=[],
         target=lambda wildcards: design_of(wildcards).reading.study.target,
         years=lambda wildcards: design_of(wildcards).reading.years,
         data=lambda wildcards: design_of(wildcards).reading.whole,

@@ -67,7 +67,7 @@ def test_equals_the_workflow(bounds, portfolio):
         api.sort(bounds.sample(frac=1, random_state=1), rule, MARKET, **portfolio)
         for rule in ("paper", "point")
     )
-    positions, series = run_sort(BACKTEST, study.portfolio, sort_at(0.05))
+    positions, series, _ = run_sort(BACKTEST, study.portfolio, sort_at(0.05))
     assert paper.positions.id.tolist() == PANEL.ids[positions.stock].tolist()
     assert paper.positions.long_weight.equals(positions.long_weight)
     assert paper.series.month.tolist() == dates(series.month).tolist()

@@ -8,12 +8,15 @@ import pandas as pd
 
 from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.sorts import run_sort
+from boundsort.bounds.dispersion import dispersion
 from boundsort.bounds.forward import forward_half_widths
+from boundsort.bounds.intervals import calibrated_half_widths, errors_with_history, stock_scales
 from boundsort.bounds.pools import make_pools
+from boundsort.bounds.volatility import trailing_volatility, volatility_groups
 from boundsort.bounds.widths import pool_half_widths
 from boundsort.data.panel import Market, Panel
 from boundsort.months import january, year_of
-from boundsort.portfolios.sorts import POINT_SORT, bound_sort, compared_sorts
+from boundsort.portfolios.sorts import POINT_SORT, bound_sort, compared_sorts, contest
 from boundsort.study.settings import Study
 
 FIRST_YEAR = 2000
@@ -59,6 +62,7 @@ def make_panel(stocks=60, years=10, seed=0):
         feature_names=["a", "b", "c", "d"],
         market_cap=market_cap,
         price=rng.lognormal(2.5, 1, rows),
+        spread=np.where(rng.random(rows) < 0.1, np.nan, rng.lognormal(-5, 1, rows)),
         nyse=stock % 2 == 0,
         regressors=dict(zip(names, features.T, strict=True)),
     )
@@ -113,18 +117,35 @@ def make_backtest(panel=None, *, market=None, model="enet", levels=LEVELS, outsi
         half_widths={level: width for level, (width, _) in by_level.items()},
         pool_size=by_level[levels[0]][1],
         pools=None if outside else pools,
+        residuals=None if outside else lambda year: pools(year).abs_residual.to_numpy(),
+        measures=make_measures(panel, rows, prediction, outside),
     )
+
+
+def make_measures(panel, rows, prediction, outside):
+    """Other fits differ from the forecast in their slopes on the last two features."""
+    month, others = panel.month[rows], panel.features[rows, 2:].astype(float)
+    fits = [prediction[rows] + others @ slopes for slopes in [[0, 0], [0.01, 0], [0.002, 0.005]]]
+    volatility = trailing_volatility(panel, np.arange(len(panel.month)))
+    errors = errors_with_history(panel.realized, rows, prediction[rows], panel.month)
+    scale, fifth = stock_scales(panel, panel.realized), volatility_groups(volatility, panel.month)
+    return {
+        "fold_dispersion": dispersion(fits, month) * (np.nan if outside else 1),
+        "model_dispersion": dispersion(fits[1:], month),
+        "interval_half_width": calibrated_half_widths(panel, errors, scale, fifth, 0.9)[rows],
+        "volatility": volatility[rows],
+    }
 
 
 def sort_at(level):
     return bound_sort(level) if level else POINT_SORT
 
 
-def make_series(backtests, study):
+def make_series(backtests, study, rules=False):
     """Every sort's series in one frame, as the analyses across models take it."""
     frames = [
         run_sort(backtest, study.portfolio, sort)[1].assign(model=backtest.model, sort=sort.name)
         for backtest in backtests
-        for sort in compared_sorts(study)
+        for sort in compared_sorts(study) + (contest(study, backtest.model) if rules else [])
     ]
     return pd.concat(frames, ignore_index=True)

@@ -57,7 +57,7 @@ def test_each_row_is_a_sort_compared_over_the_months_that_it_has():
     )
     for name, control in make_controls(BACKTEST, STUDY).items():
         row = table.loc[name]
-        _, series = plain_sort(BACKTEST, STUDY.portfolio, control.half_width, name == "cautious")
+        series = plain_sort(BACKTEST, STUDY.portfolio, control.half_width, control.sort.name)[1]
         own = series.tail(row.months)
         assert row.sharpe == approx(sharpe(own.long_short))
         assert row.overlap == approx(own.overlap.mean())
@@ -70,7 +70,7 @@ def test_each_row_is_a_sort_compared_over_the_months_that_it_has():
 def test_outside_forecasts_are_judged_once_they_have_widths():
     outside = make_backtest(outside=True)
     for level in (None, 0.05):
-        positions, series = run_sort(outside, STUDY.portfolio, sort_at(level))
+        positions, series, _ = run_sort(outside, STUDY.portfolio, sort_at(level))
         assert positions.month.min() == series.month.min() == january(2007)
     assert series.traded_long[0] == approx(1)
 
@@ -87,7 +87,7 @@ def test_the_width_curve_is_the_sort_at_each_level(outside):
     assert {0, 0.33, 0.5} <= set(curve.level)
     backtest = make_backtest(outside=outside, levels=curve.level[1:].tolist())
     for row in curve.itertuples():
-        _, series = run_sort(backtest, STUDY.portfolio, sort_at(row.level))
+        _, series, _ = run_sort(backtest, STUDY.portfolio, sort_at(row.level))
         assert row.sharpe == approx(sharpe(series.long_short))
         assert row.annual_return == approx(12 * series.long_short.mean())
         assert row.overlap == approx(series.overlap.mean())

@@ -29,7 +29,7 @@ def test_holdings_are_the_positions_of_the_month_with_no_returns_yet():
     table, last = holdings(BACKTEST, study), BACKTEST.month == january(2009) + 11
     forecast = pd.Series(BACKTEST.forecast[last], BACKTEST.stock[last])
     for sort, level in ({"point": None} | study.bounds).items():
-        positions, _ = run_sort(BACKTEST, study.portfolio, sort_at(level))
+        positions, _, _ = run_sort(BACKTEST, study.portfolio, sort_at(level))
         expected = positions[positions.month == january(2009) + 11]
         held = table[table["sort"] == sort].sort_values("stock")
         np.testing.assert_array_equal(held[expected.columns], expected)

@@ -17,7 +17,7 @@ def test_only_ties_count_and_the_shares_are_those_of_the_positions(breakpoints):
     tied = replace(backtest, forecast=np.where(coarse, backtest.stock % 9 == 0, backtest.forecast))
     sizes = leg_sizes(tied, study).set_index("sort")
     assert sizes.tied_months.to_dict() == {"point": 7, "q1": 0, "q5": 0, "q10": 0}
-    positions, series = run_sort(tied, study.portfolio, sort_at(None))
+    positions, series, _ = run_sort(tied, study.portfolio, sort_at(None))
     stocks = np.bincount(tied.month - tied.month[0])[: len(series)]
     short = (positions.short_weight > 0).groupby(positions.month).sum()[series.month] / stocks
     assert sizes.short_share["point"] == pytest.approx(short.mean())

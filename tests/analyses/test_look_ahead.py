@@ -10,19 +10,19 @@ from boundsort.analyses.referee.controls import make_controls
 from boundsort.analyses.tools.sorts import sort_legs
 from boundsort.months import january
 from boundsort.portfolios.returns import positions
-from boundsort.portfolios.sorts import POINT_SORT
+from boundsort.portfolios.sorts import POINT_SORT, RIVALS, own_sort
 from boundsort.portfolios.universe import make_universe
 from boundsort.study.settings import Portfolio
 from tests.analyses.builders import make_backtest, make_panel, make_study
 
 PANEL = make_panel()
-KNOWN = ["features", "market_cap", "price", "nyse"]
+KNOWN = ["features", "market_cap", "price", "nyse", "spread"]
 SETTINGS = [
     Portfolio(bins=5, weighting=weighting, breakpoints=breakpoints, **screen)
     for weighting, breakpoints, screen in product(
         ["equal", "value", "capped_value"],
         ["all", "nyse"],
-        [{}, {"min_price": 5}, {"min_cap_percentile": 20}],
+        [{}, {"min_price": 5, "hold_bins": 2}, {"min_cap_percentile": 20}],
     )
 ]
 
@@ -47,14 +47,26 @@ def deleted(month):
     return replace(PANEL, realized=realized, **kept)
 
 
+def by_everything(frame):
+    score = frame.drop(columns="id").rank().fillna(0) @ np.sqrt(np.arange(frame.shape[1] - 1) + 2)
+    return score, score
+
+
 def decisions(panel, month, outside):
-    """That month's half-widths under each control, and its positions under every setting."""
+    """That month's half-widths and measures, and its positions under every rule and setting."""
     backtest, found = make_backtest(panel, outside=outside), {}
     controls = make_controls(backtest, make_study())
     rules = {"point": (POINT_SORT, None)}
     for name, control in controls.items():
         found[name] = control.half_width[backtest.month == month].tolist()
         rules[name] = control.sort, control.half_width
+    for name, values in backtest.measures.items():
+        if not np.isnan(values).all():
+            found[name] = np.nan_to_num(values[backtest.month == month]).tolist()
+    for rival in RIVALS:
+        if set(rival.reads) <= set(found):
+            rules[rival.name] = rival, None
+    rules["own"] = own_sort("own", by_everything).at(0.05), None
     for settings in SETTINGS:
         universe = make_universe(panel, backtest.rows, settings, backtest.held_months)
         for name, rule in rules.items():

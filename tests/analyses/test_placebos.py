@@ -98,21 +98,21 @@ def test_tables_of_known_draws():
     values = {"none": [3], "time": [1, 2, 3, 4, 5], "stock": [1, 1, np.nan], "all": [0.5]}
     values |= {"point": [0.75], "similar_volatility": [4, 6]}
     draws = pd.DataFrame(
-        {"model": model, "shuffle": shuffle, "sharpe": value * scale}
+        {"model": model, "shuffle": shuffle, "sharpe": value * scale, "net_sharpe": value - 1}
         for model, scale in [("xgb", 1), ("enet", 2)]
         for shuffle in values
         for value in values[shuffle]
     )
     table = placebos.placebo(draws).set_index(["model", "shuffle"])
     assert table.loc["xgb"].index.tolist() == ["none", "time", "stock", "all", "point"]
-    assert table.loc["xgb", "time"].tolist() == approx([3, 1.2, 4.8, 4 / 6])
-    assert table.loc["enet", "stock"].tolist() == approx([2, 2, 2, 1 / 3])
-    assert table.loc["xgb", "point"].isna().tolist() == [False, True, True, True]
+    assert table.loc["xgb", "time"].tolist() == approx([3, 1.2, 4.8, 4 / 6, 2])
+    assert table.loc["enet", "stock"].tolist() == approx([2, 2, 2, 1 / 3, 0])
+    assert table.loc["xgb", "point"].isna().tolist() == [False, True, True, True, False]
 
     steps = placebos.placebo_differences(draws).head(4).set_index("difference").value.to_dict()
     assert steps == {"none - time": 0, "time - stock": 2, "stock - all": 0.5, "all - point": -0.25}
     similar = placebos.volatility_placebo(draws).set_index("model")
-    assert similar.loc["xgb"].tolist() == approx([3, 5, 4.1, 5.9, 1])
+    assert similar.loc["xgb"].tolist() == approx([3, 5, 4.1, 5.9, 1, 4])
 
 
 def test_constant_forecasts_have_no_sharpe_ratio_to_test():

@@ -99,7 +99,7 @@ def portfolio(panel, market, settings):
     widths = {0.05: 0.01 * np.abs(panel.features[:, 2].astype(float))}
     rows = np.arange(len(forecast))
     backtest = Backtest("m", panel, market, rows, forecast, widths, rows * 0, lambda year: None)
-    return run_sort(backtest, settings, sort_at(0.05))
+    return run_sort(backtest, settings, sort_at(0.05))[:2]
 
 
 @pytest.mark.parametrize("layout", list(WRITERS)[1:])

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boundsort.analyses.tools.sorts import evaluated_universe, run_sort, sort_legs
+from boundsort.analyses.tools.sorts import evaluated_universe, run_sort
 from boundsort.portfolios import returns
 from boundsort.portfolios.legs import form_legs
-from boundsort.portfolios.sorts import PAPER_SORT, RULES, Stocks
+from boundsort.portfolios.sorts import PAPER_SORT, RULES
+from boundsort.portfolios.stocks import Stocks
 from boundsort.study.settings import Portfolio
 from tests.analyses.builders import make_backtest, make_panel, sort_at
 from tests.portfolios.plain import plain_sort
@@ -19,10 +20,23 @@ def random_case(seed):
     """Coarse forecasts and widths, so that ties are everywhere, under random settings."""
     rng = np.random.default_rng(seed)
     backtest = make_backtest(make_panel(stocks=int(rng.integers(8, 50)), years=7, seed=seed))
-    width = backtest.half_widths[0.05].round(2)
-    backtest = replace(backtest, forecast=backtest.forecast.round(2), half_widths={0.05: width})
+    width = (128 * backtest.half_widths[0.05]).round() / 128
+    # In powers of two, so that scores which tie on paper tie in any order of arithmetic.
+    measures = {name: 2 ** np.log2(values).round() for name, values in backtest.measures.items()}
+    measures["fold_dispersion"][backtest.month % 5 == 0] *= rng.integers(
+        2, size=(backtest.month % 5 == 0).sum()
+    )
+    backtest = replace(
+        backtest,
+        forecast=(128 * backtest.forecast).round() / 128,
+        half_widths={0.05: width},
+        measures=measures,
+    )
+    bins = int(rng.choice([2, 3, 10]))
     settings = Portfolio(
-        bins=int(rng.choice([2, 3, 10])),
+        bins=bins,
+        hold_bins=int(rng.choice([1, 2, min(bins, 3)])),
+        costs=["flat", "spread"][seed // 6 % 2],
         weighting=["equal", "value", "capped_value"][seed % 3],
         breakpoints=["all", "nyse"][seed % 2],
         min_price=rng.choice([None, 5]),
@@ -31,24 +45,23 @@ def random_case(seed):
     return backtest, settings
 
 
-def assert_same(left, right):
-    pd.testing.assert_frame_equal(left, right, check_dtype=False, rtol=0, atol=1e-12)
+def assert_same(left, right, **options):
+    pd.testing.assert_frame_equal(left, right, check_dtype=False, rtol=0, atol=1e-12, **options)
 
 
 @pytest.mark.parametrize("seed", range(36))
 def test_equals_the_plain_version(seed):
     backtest, settings = random_case(seed)
-    width = backtest.half_widths[0.05]
-    for level, plain_width in ((None, 0), (0.05, width)):
-        positions, series = run_sort(backtest, settings, sort_at(level))
-        plain_positions, plain_series = plain_sort(backtest, settings, plain_width)
-        assert_same(positions, plain_positions)
-        assert_same(series, plain_series)
-
-    universe = evaluated_universe(backtest, settings)
-    legs = sort_legs(backtest, universe, RULES["cautious"], width)
-    cautious = returns.series(universe, *legs, backtest.market, settings.cost_bps)
-    assert_same(cautious, plain_sort(backtest, settings, width, cautious=True)[1])
+    for name, rule in RULES.items():
+        positions, series, orders = run_sort(backtest, settings, rule.at(0.05))
+        plain = plain_sort(backtest, settings, backtest.half_widths[0.05], name)
+        assert_same(positions, plain[0])
+        assert_same(series, plain[1])
+        expected = pd.DataFrame(plain[2], ["drifted_weight", "net_weight"], dtype=float).T
+        expected = expected.eval("trade = net_weight - drifted_weight")
+        assert orders.stock.is_unique
+        ours = orders.set_index("stock")[list(expected)]
+        assert_same(*ours.rename_axis(None).align(expected, fill_value=0), check_index_type=False)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -57,7 +70,7 @@ def test_the_order_of_stocks_does_not_matter(seed):
     panel = backtest.panel
     stock = np.random.default_rng(seed).permutation(len(panel.ids))[panel.stock]
     order = np.lexsort((stock, panel.month))
-    columns = ["realized", "market_cap", "price", "nyse"]
+    columns = ["realized", "market_cap", "price", "nyse", "spread"]
     moved = {name: getattr(panel, name)[order] for name in columns}
     within = order[backtest.rows] - backtest.rows[0]
     reordered = replace(
@@ -79,12 +92,11 @@ def test_many_draws_at_once_equal_one_at_a_time(seed):
     forecast = backtest.forecast[universe.kept]
     widths = np.random.default_rng(seed).integers(3, size=(4, len(forecast))) / 100
 
-    def gross(width):
-        return returns.long_short(
-            universe, *form_legs(universe, PAPER_SORT, Stocks(forecast, width))
-        )
+    def net(width):
+        legs = form_legs(universe, PAPER_SORT.scores(Stocks(forecast, width)))
+        return returns.net_long_short(universe, *legs, backtest.market, settings.cost_bps)
 
-    np.testing.assert_array_equal(gross(widths), [gross(width) for width in widths])
+    np.testing.assert_array_equal(net(widths), [net(width) for width in widths])
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -95,7 +107,9 @@ def test_countries_are_each_sorted_as_if_alone(seed):
     country, alone = backtest.panel.stock % 7 // 3, []
     for code in range(3):
         own = country[backtest.rows] == code
-        part = replace(backtest, rows=backtest.rows[own], forecast=backtest.forecast[own])
+        part = replace(
+            backtest, rows=backtest.rows[own], forecast=backtest.forecast[own], measures={}
+        )
         held = run_sort(part, settings, sort_at(None))[0]
         for leg in ("long_weight", "short_weight"):
             held[leg] = held[leg] > 0

@@ -33,7 +33,7 @@ def sort(forecast, realized=0.0, width=0.0, rf=0.0, benchmark=None, columns=None
     backtest = Backtest(
         "m", panel, market, np.arange(len(stock)), rows(forecast), widths, sizes, id
     )
-    return run_sort(backtest, Portfolio(**settings), sort_at(0.05))
+    return run_sort(backtest, Portfolio(**settings), sort_at(0.05))[:2]
 
 
 def weights(positions, leg):

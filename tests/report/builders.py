@@ -10,8 +10,10 @@ import pandas as pd
 
 from boundsort.analyses.catalog import ACROSS, PER_MODEL
 from boundsort.analyses.referee.sensitivity import variant_gap
+from boundsort.analyses.tools.sorts import run_sort
 from boundsort.data.summary import Pairing, Summary
 from boundsort.months import january, month_name
+from boundsort.portfolios.sorts import bound_sort
 from boundsort.report import catalog
 from boundsort.report.context import Context, Provenance
 from boundsort.report.page import page_html
@@ -96,7 +98,7 @@ def make_context(test_years=4, bare=False, odd_ids=False, **settings):
 
     @cache
     def series():
-        return builders.make_series(map(backtest, study.all_models), study)
+        return builders.make_series(map(backtest, study.all_models), study, rules=True)
 
     @cache
     def variants():
@@ -113,10 +115,17 @@ def make_context(test_years=4, bare=False, odd_ids=False, **settings):
         if name == "importance":
             rows = pd.DataFrame(product(study.models, ODD_TEXT[:7]), columns=["model", "feature"])
             return rows.assign(importance=np.random.default_rng(0).normal(0, 0.001, len(rows)))
+        if name == "trades":
+            orders = run_sort(
+                backtest(study.all_models[0]), study.portfolio, bound_sort(0.05)
+            ).orders
+            orders = orders.assign(id=panel.ids[orders.pop("stock")], month="2009-12")
+            return orders.assign(model=study.all_models[0], sort="q5")
         if name in ACROSS:
             analysis = ACROSS[name]
             given = {
                 "series": series,
+                "contest": series,
                 "market": lambda: market,
                 "fits": lambda: _fits(study, years),
                 "variants": variants,

@@ -170,6 +170,19 @@ def test_the_variants_are_counted_and_what_was_not_varied_is_named():
     assert found.lines == "sensitivity:\n  window.folds: [3, 5]\n  target: [excess, demeaned]"
 
 
+@pytest.mark.parametrize(
+    ("gaps", "adjusted", "verdict"),
+    [
+        ([0.5, -0.5], [0.2, 0.01], "2 comparisons, no rule beats the plain forecast sort"),
+        ([0.5, 0.5], [0.2, 0.01], "is beaten by stable for 1 of 2 models (pcr) after costs."),
+        ([0.5, 0.5], [NAN, NAN], "It could not be tested"),
+    ],
+)
+def test_the_contest_is_told_in_a_sentence(gaps, adjusted, verdict):
+    rules = gap_table(gaps, adjusted).assign(rule="stable", costs="net")
+    assert verdict in answer(findings.does_a_rule_win, rules=rules).verdict
+
+
 def test_what_was_run():
     text = opening.what_was_run(study_named("one_model"))
     for fact in ("5% bounds", "builders.py", "2006-01 to 2009-11 (47 months)", "from enet,"):

@@ -21,8 +21,9 @@ DESIGN = {
 }
 TARGETS = [
     "performance",
-    *(f"results/study/tables/{name}.csv" for name in ("importance", "forecast_quality")),
+    *(f"results/study/tables/{name}.csv" for name in ("importance", "forecast_quality", "rules")),
 ]
+RULES = ["q5", "stable", "precise", "agreed", "risk_scaled"]
 SENSITIVITY = "results/study/tables/sensitivity.csv"
 GAP = ["point_sharpe", "sharpe", "gap", "p_value", "low", "high"]
 together = pytest.mark.xdist_group("designed")
@@ -123,9 +124,10 @@ def test_january_owes_nothing_to_the_future_under_these_designs(designed, tmp_pa
     later, numbers = table.date >= "2004-01-01", [*NAMES, "ret"]
     table.loc[later, numbers] = np.random.default_rng(5).normal(0, 0.1, (later.sum(), 4))
     table.to_parquet(project.folder / "stocks.parquet")
-    project.run("performance")
+    project.run("performance", TARGETS[-1])
+    files = ["bounds/{}/2004/q5", "uncertainty/{}", *(f"positions/{{}}/{rule}" for rule in RULES)]
     for model in [*DESIGN["models"], "mix"]:
-        for name in (f"bounds/{model}/2004/q5.parquet", f"positions/{model}/q5.parquet"):
+        for name in (f"{file.format(model)}.parquet" for file in files):
             ours, theirs = (each.read(name) for each in (project, designed))
             assert not ours.equals(theirs)
             known = [frame[frame.month <= "2004-01-31"] for frame in (ours, theirs)]

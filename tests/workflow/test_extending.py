@@ -33,7 +33,7 @@ def follow(project, heading):
 
 def test_a_sort(small):
     follow(small, "A sort")
-    small.run("results/study/portfolios/pls/calm.parquet", "results/study/tables/controls.csv")
+    small.run("results/study/portfolios/pls/calm.parquet", "results/study/tables/rules.csv")
     bounds = pd.concat(small.read(f"bounds/pls/{year}/q5.parquet") for year in (2003, 2004))
     centred = bounds.forecast - bounds.groupby("month").forecast.transform("mean")
     median = bounds.groupby("month").half_width.transform("median")
@@ -45,7 +45,7 @@ def test_a_sort(small):
     )
     assert set(held.id) == set(month.nlargest(-(-len(month) // 10), "score").id)
     returns = small.read("portfolios/pls/calm.parquet").long_short
-    sharpe = small.read("tables/controls.csv").set_index("control").sharpe["calm"]
+    sharpe = small.read("tables/rules.csv").set_index(["rule", "costs"]).sharpe["calm", "gross"]
     assert sharpe == pytest.approx(12**0.5 * returns.mean() / returns.std())
 
 

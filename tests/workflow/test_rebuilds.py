@@ -64,7 +64,8 @@ def test_later_settings_rerun_no_fit_pool_or_bound(project, change):
     pd.DataFrame({"date": months, "r": 0.004}).to_csv(project.folder / "index.csv", index=False)
     before = project.read("tables/performance.csv")
     project.set(**change)
-    assert all(job.startswith("portfolios/") for job in before_exhibits(rebuild(project)))
+    later = ("portfolios/", "uncertainty/")
+    assert all(job.startswith(later) for job in before_exhibits(rebuild(project)))
     assert not project.read("tables/performance.csv").equals(before)
 
 
@@ -73,7 +74,7 @@ def test_one_models_grid(project):
     project.set(grids__xgb__max_depth=1)
     ran = rebuild(project)
     assert fits(ran) == fit_names(models=["xgb"])
-    assert not [job for job in ran if "enet" in job]
+    assert not [job for job in ran if re.search(r"enet/\d{4}", job)]
 
 
 @slow
@@ -87,7 +88,7 @@ def test_one_models_code(project):
     project.edit_code("forecasting/models/enet.py", doubled)
     ran = rebuild(project)
     assert fits(ran) == fit_names(models=["enet"])
-    assert not [job for job in ran if "xgb" in job]
+    assert not [job for job in ran if re.search(r"xgb/\d{4}", job)]
     assert project.read("forecasts/enet/2003.parquet").forecast.equals(2 * before.forecast)
 
 

@@ -5,6 +5,7 @@ Bad input raises `boundsort.errors.InputError`. See docs/api.md.
 """
 
 import warnings
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,19 +17,23 @@ from boundsort.analyses.paper.performance import COSTS, summarize
 from boundsort.analyses.tools import inference
 from boundsort.analyses.tools.series import STRATEGIES
 from boundsort.bounds import forward
+from boundsort.bounds.intervals import calibrated_half_widths, errors_with_history, stock_scales
 from boundsort.bounds.pools import make_pools
+from boundsort.bounds.volatility import trailing_volatility, volatility_groups
 from boundsort.bounds.widths import pool_half_widths
-from boundsort.data.checks.refusals import impossible_rate
+from boundsort.data.checks.refusals import impossible_rate, usable_spreads
 from boundsort.data.panel import Market, Panel
+from boundsort.data.ranks import rank_by_month
 from boundsort.errors import InputError
 from boundsort.months import month_ends, month_name, name_months
 from boundsort.portfolios import returns
 from boundsort.portfolios.legs import form_legs
-from boundsort.portfolios.sorts import RULES, Stocks
+from boundsort.portfolios.sorts import RULES, own_sort
+from boundsort.portfolios.stocks import MEASURES, Stocks
 from boundsort.portfolios.universe import make_universe
 from boundsort.results import Results, load
 from boundsort.study.base import Count, Whole
-from boundsort.study.settings import Bootstrap, Level, Portfolio
+from boundsort.study.settings import Bootstrap, Coverage, Level, Portfolio
 
 __all__ = [
     "Results",
@@ -36,6 +41,7 @@ __all__ = [
     "forward_half_widths",
     "gap_test",
     "half_widths",
+    "intervals",
     "load",
     "performance",
     "sort",
@@ -91,32 +97,78 @@ def forward_half_widths(forecasts: pd.DataFrame, level: float = 0.05) -> pd.Data
     return _bounded(table, width, size)[bounded].reset_index(drop=True)
 
 
+def intervals(
+    forecasts: pd.DataFrame, coverage: float = 0.9, features: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Add `interval_half_width` to `forecasts` (id, month, forecast, realized).
+
+    Rows with no forecast serve as history, and `features` name characteristics that may foretell
+    a return's size. Only rows with a forecast and two earlier months of returns come back.
+    """
+    coverage = frames.setting("coverage", Coverage, coverage)
+    table, ids, stock, month = frames.stock_months(
+        forecasts, "forecasts", [], ["forecast", "realized"]
+    )
+    frames.refuse_holes(month, "forecasts")
+    frames.refuse_percent(table["realized"], "forecasts.realized")
+    realized, everyone = table["realized"].to_numpy(), np.arange(len(table))
+    names = [features] if isinstance(features, str) else list(features)
+    if "realized" in map(str.casefold, names):
+        raise InputError("`features` must be known before the month, and `realized` is not.")
+    ranks = np.empty((len(table), 0), np.float32)
+    if names:
+        country = frames.countries(table, "forecasts") if frames.WITHIN in table else None
+        columns = frames.characteristics(table, "forecasts", names)
+        ranks = rank_by_month(columns, everyone, month, realized, country).values
+    panel, rows = (
+        Panel(ids, stock, month, realized, ranks, names),
+        everyone[table["forecast"].notna()],
+    )
+    width = np.full(len(table), np.nan)
+    if len(rows):
+        errors = errors_with_history(realized, rows, table["forecast"].to_numpy()[rows], month)
+        fifth = volatility_groups(trailing_volatility(panel, everyone), month)
+        width = calibrated_half_widths(
+            panel, errors, stock_scales(panel, realized), fifth, coverage
+        )
+    if not len(rows := rows[~np.isnan(width[rows])]):
+        raise InputError("No forecast has two earlier months of returns. Give a longer history.")
+    return table.assign(interval_half_width=width).iloc[rows].reset_index(drop=True)
+
+
 def sort(
-    bounds: pd.DataFrame, rule: str = "paper", market: pd.DataFrame | None = None, **portfolio: Any
+    bounds: pd.DataFrame,
+    rule: str | Callable[..., Any] = "paper",
+    market: pd.DataFrame | None = None,
+    **portfolio: Any,
 ) -> Sort:
     """Form portfolios from `bounds` (id, month, forecast, half_width, realized).
 
     `market` has month, rf and benchmark. `portfolio` takes the study file's portfolio settings.
     """
-    way, settings = (
-        RULES[frames.setting("rule", Literal[*RULES], rule)],
-        frames.setting("", Portfolio, portfolio),
-    )
+    settings, given = frames.setting("", Portfolio, portfolio), getattr(bounds, "columns", [])
+    if callable(rule):
+        way, complete = own_sort(getattr(rule, "__name__", "given"), rule), ["forecast"]
+    else:
+        way = RULES[frames.setting("rule", Literal[*RULES], rule)]
+        complete = ["forecast", *way.reads]
+    offered = [name for name in way.reads if name in given and name != "id"]
     percentiles = settings.weighting == "capped_value" or settings.min_cap_percentile is not None
     optional = list(dict.fromkeys(settings.needs.values()))
     if percentiles or settings.breakpoints == "non_micro":
-        given = set(getattr(bounds, "columns", [])).difference(optional)
         optional += [name for name in ("nyse", "size_group", "cap_limit") if name in given]
-    complete = ["forecast", "half_width"] if way.reads_widths else ["forecast"]
-    table, ids, stock, month = frames.stock_months(
-        bounds, "bounds", complete, ["realized", *optional]
-    )
+    partial = [
+        name for name in dict.fromkeys(["realized", *optional, *offered]) if name not in complete
+    ]
+    table, ids, stock, month = frames.stock_months(bounds, "bounds", complete, partial)
     frames.refuse_holes(month, "bounds")
     frames.refuse_percent(table["realized"], "bounds.realized")
-    width = table["half_width"].to_numpy() if way.reads_widths else np.zeros(len(table))
-    if (width < 0).any():
-        raise InputError("`bounds.half_width` is negative in some rows. It must be 0 or more.")
+    for name in {"half_width", *MEASURES}.intersection(offered):
+        if (table[name] < 0).any():
+            raise InputError(f"`bounds.{name}` is negative in some rows. It must be 0 or more.")
     columns = {name: table[name].to_numpy() for name in optional}
+    if "spread" in columns:
+        columns["spread"] = usable_spreads(columns["spread"], "bounds.spread")
     if "nyse" in columns:
         if not table["nyse"].dropna().isin([0, 1]).all():
             raise InputError("`bounds.nyse` must be True or False, not an exchange code.")
@@ -134,8 +186,11 @@ def sort(
                 "Fill it in, or drop those months."
             )
     universe = make_universe(panel, rows, settings, months)
-    forecast = table["forecast"].to_numpy()[universe.kept]
-    legs = form_legs(universe, way, Stocks(forecast, width[universe.kept]))
+    known = {name: table[name].to_numpy() for name in ["id", "forecast", *offered]}
+    if "volatility" in way.reads and "volatility" not in known:
+        known["volatility"] = trailing_volatility(panel, rows)
+    long, short = way.score(Stocks(**known), month, panel.country)
+    legs = form_legs(universe, (long[universe.kept], short[universe.kept]))
 
     evaluated = np.arange(month[0], month[~np.isnan(realized)].max(initial=month[0] - 1) + 1)
     if len(unearned := np.setdiff1d(evaluated, month[~np.isnan(realized)])):

@@ -80,7 +80,7 @@ class Results:
         return table.assign(data="simulated") if simulated else table
 
     def stocks(self, model: str, level: float = 0.05) -> pd.DataFrame:
-        """Each stock-month's forecast, bounds at `level` and return: what `api.sort` takes."""
+        """What `api.sort` takes: each forecast, its bounds at `level`, uncertainty and return."""
         years, name = self.years(model), level_name(frames.setting("level", Level, level))
         files = [f"bounds/{model}/{year}/{name}.parquet" for year in years]
         if not all((self.folder / file).exists() for file in files):
@@ -99,6 +99,8 @@ class Results:
             rows = rows[month >= first_forward_month(month, rows["pool_size"].to_numpy())]
         if self.format == 1:
             return rows.merge(format1.attributes(self.folder, rows), "left", on=KEYS)
+        if (self.folder / (measured := f"uncertainty/{model}.parquet")).exists():
+            rows = rows.merge(self._read(measured).drop(columns="forecast"), "left", on=KEYS)
         return rows.merge(self._read("panel/stocks.parquet"), "left", on=KEYS)
 
     def predict(self, model: str, frame: pd.DataFrame) -> pd.DataFrame:

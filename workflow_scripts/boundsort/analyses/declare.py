@@ -15,6 +15,8 @@ class PerModel:
     settings: Sequence[str]
     all_levels: bool
     pools: bool
+    residuals: bool
+    uncertainty: bool
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,23 @@ ACROSS: dict[str, Across] = {}
 
 
 def per_model(
-    settings: Sequence[str] = (), all_levels: bool = False, pools: bool = False
+    settings: Sequence[str] = (),
+    all_levels: bool = False,
+    pools: bool = False,
+    residuals: bool = False,
+    uncertainty: bool = False,
 ) -> Callable[[Function], Function]:
     """Declare `name(backtest, study)`, which returns one model's rows of the table `name`.
 
     The study has only these `settings`. The backtest has the headline level's half-widths unless
-    it is given `all_levels`, and can read `pools` only if that is asked for.
+    it is given `all_levels`, and has `pools`, `residuals` or the `uncertainty` measures only if
+    those are asked for.
     """
 
     def declare(function: Function) -> Function:
-        PER_MODEL[function.__name__] = PerModel(function, settings, all_levels, pools)
+        PER_MODEL[function.__name__] = PerModel(
+            function, settings, all_levels, pools, residuals, uncertainty
+        )
         return function
 
     return declare
@@ -47,8 +56,8 @@ def per_model(
 def across_models(*reads: str, settings: Sequence[str] = ()) -> Callable[[Function], Function]:
     """Declare `name(*reads, study)`, which returns the table `name`.
 
-    It may read `series`, `market`, `fits`, `variants`, or all models' rows of a `per_model`
-    analysis. With no `settings`, it is given no study.
+    It may read `series` or the `contest`'s series, `market`, `fits`, `variants`, or all models'
+    rows of a `per_model` analysis. With no `settings`, it is given no study.
     """
 
     def declare(function: Function) -> Function:

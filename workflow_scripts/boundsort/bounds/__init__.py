@@ -1,1 +1,1 @@
-"""Pools of past errors, and the half-widths drawn from them."""
+"""Uncertainty: pools of past errors and their half-widths, dispersion, and calibrated intervals."""

@@ -1,11 +1,13 @@
 """Trailing volatility: what a width could be without any model."""
 
 import numpy as np
+import pandas as pd
 
 from boundsort.data.panel import Panel
 
 MONTHS = 36
 MIN_MONTHS = 12
+FIFTHS = 5
 
 
 def trailing_volatility(panel: Panel, rows: np.ndarray) -> np.ndarray:
@@ -27,6 +29,13 @@ def trailing_volatility(panel: Panel, rows: np.ndarray) -> np.ndarray:
         known = ~np.isnan(realized)
         recent[stock[known], slot], exists[stock[known], slot] = realized[known], 1
     return volatility[rows]
+
+
+def volatility_groups(volatility: np.ndarray, month: np.ndarray, count: int = FIFTHS) -> np.ndarray:
+    """Each row's group within its month, from 0 for the calmest. Stocks with none are one more."""
+    by_month = pd.Series(volatility).groupby(month)
+    group = (by_month.rank(method="min") - 1) * count // by_month.transform("count")
+    return group.fillna(count).to_numpy(int)
 
 
 def _deviation(returns: np.ndarray, exists: np.ndarray) -> np.ndarray:

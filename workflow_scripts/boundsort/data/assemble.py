@@ -83,6 +83,13 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
     months = np.array([month[part][0] for part in cross_sections(month, country)])
     problems.add(*leaks(names, ranked, months, sample, study))
 
+    spread = None
+    if "spread" in known:
+        with problems.collect():
+            spread = refusals.usable_spreads(
+                known["spread"].to_numpy(float), "panel.columns.spread"
+            )
+
     rate = np.zeros(len(month)) if rf is None else rf.reindex(month).to_numpy()
     realized = returns - rate if source.return_kind == "total" else returns
     if has_return.any() and np.isnan(realized).all():
@@ -108,6 +115,7 @@ def assemble(source: Source, rf: pd.Series | None, study: Study) -> Assembled:
         industry_labels=labels,
         market_cap=_positive(known, "market_cap"),
         price=_positive(known, "price"),
+        spread=spread,
         nyse=known["nyse"].to_numpy(bool) if "nyse" in known else None,
         country=country,
         countries=countries,

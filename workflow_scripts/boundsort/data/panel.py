@@ -28,6 +28,7 @@ class Panel:
     macro: np.ndarray | None = None  # float64, holding months from the first by series
     market_cap: np.ndarray | None = None  # float64; NaN where unknown
     price: np.ndarray | None = None  # float64; NaN where unknown
+    spread: np.ndarray | None = None  # float64: bid-ask over the midpoint; NaN where unknown
     nyse: np.ndarray | None = None  # bool
     # These are for JKP's countries. Features are ranked and stocks sorted within a country.
     country: np.ndarray | None = None  # int32 position in `countries`, if there are several

@@ -11,7 +11,7 @@ import pandas as pd
 @dataclass
 class Source:
     # `id` and `month`, the integer month at whose END the row was known, in any order. Optional:
-    # `market_cap`, `price`, `nyse`, `industry`, `country`, `size_group` and `cap_limit`, as then.
+    # `market_cap`, `price`, `spread`, `nyse`, `industry`, `country`, `size_group` and `cap_limit`.
     known: pd.DataFrame
     # Numeric columns, row for row with `known`: the features, and any that `rank_changes` names.
     characteristics: dict[str, np.ndarray]

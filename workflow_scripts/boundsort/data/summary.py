@@ -27,7 +27,7 @@ class Summary(BaseModel):
     missing_by_feature: dict[str, float]  # each feature, and the share of rows that lack it
     macro_series: list[str]
     industries: int  # dummies in use; 0 without `industry_dummies`
-    attributes: list[str]  # those of market_cap, price and nyse that the panel has
+    attributes: list[str]  # those of market_cap, price, nyse and spread that the panel has
     regressors: dict[str, str]  # term: column
     ignored: dict[str, str]  # column: reason
     dropped: dict[str, int]  # reason: rows

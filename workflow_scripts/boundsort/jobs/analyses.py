@@ -14,7 +14,7 @@ from boundsort.study.declared import values_of
 
 
 def of_one_model(job: Job) -> None:
-    backtest = load_backtest(job, job.input.pools)
+    backtest = load_backtest(job)
     frame = job.params.analysis.function(backtest, job.params.settings)
     frame.insert(0, "model", backtest.model)
     if "stock" in frame:
@@ -25,7 +25,7 @@ def of_one_model(job: Job) -> None:
 
 def table(job: Job) -> None:
     if (across := job.params.analysis) is None:
-        frame = gather.analysis(job, job.wildcards.table)
+        frame = _read(job, job.wildcards.table)
     else:
         study = [job.params.settings] if values_of(job.params.settings) else []
         frame = across.function(*map(partial(_read, job), across.reads), *study)
@@ -36,7 +36,8 @@ def table(job: Job) -> None:
 def _read(job: Job, source: str) -> Any:
     if source == "market":
         return job.params.data.market()
-    readers = {"series": gather.series, "fits": gather.fit_records, "variants": gather.variants}
+    readers = {"fits": gather.fit_records, "variants": gather.variants, "trades": gather.orders}
+    readers |= dict.fromkeys(["series", "contest"], gather.series)
     return readers[source](job) if source in readers else gather.analysis(job, source)
 
 

@@ -18,7 +18,6 @@ from boundsort.jobs.job import Job
 from boundsort.months import year_of
 from boundsort.portfolios.legs import form_legs
 from boundsort.portfolios.returns import long_short
-from boundsort.portfolios.sorts import POINT_SORT, Stocks
 from boundsort.portfolios.universe import make_universe
 from boundsort.study.settings import Portfolio
 
@@ -66,9 +65,7 @@ def measure_skill(panel: Panel, years: list[int], forecasts: np.ndarray) -> Skil
     rows, month = np.arange(span.start, span.stop), panel.month[span]
     ranked = rank_by_month([forecasts], rows - span.start, month, panel.realized[span])
     universe = make_universe(panel, rows, Portfolio(), range(month[0], month[-1] + 1))
-    spread = long_short(
-        universe, *form_legs(universe, POINT_SORT, Stocks(forecasts, forecasts * 0))
-    )
+    spread = long_short(universe, *form_legs(universe, (forecasts, forecasts)))
     earned = spread[ranked.pairs[:, 0] > 0]
     ratio = abs(sharpe(earned))
     too_good = ""

@@ -63,7 +63,7 @@ def _combine(members: list[Path], column: str, output: Path, ids: np.ndarray) ->
 def held_rows(job: Job) -> None:
     panel, years = job.params.data.panel(), job.params.years
     rows = panel.rows_of_years(years[0], years[-1])
-    names = ["stock", "month", "market_cap", "price", "nyse", "size_group", "cap_limit"]
+    names = ["stock", "month", "market_cap", "price", "spread", "nyse", "size_group", "cap_limit"]
     columns = {name: getattr(panel, name) for name in names}
     known = {name: values[rows] for name, values in columns.items() if values is not None}
     if panel.country is not None:

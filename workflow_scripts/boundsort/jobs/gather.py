@@ -39,6 +39,15 @@ def series(job: Job) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
+def orders(job: Job) -> pd.DataFrame:
+    files = _declared(job.input.orders, "trades")
+    frames = [pd.read_parquet(f).assign(model=f.parent.name, sort=f.stem) for f in files]
+    rows = pd.concat(frames, ignore_index=True)
+    return rows[["model", "sort", *rows.columns[:-2]]].assign(
+        month=rows["month"].dt.strftime("%Y-%m")
+    )
+
+
 def variants(job: Job) -> pd.DataFrame:
     return pd.concat(map(pd.read_parquet, _declared(job.input.variants, "variants")))
 

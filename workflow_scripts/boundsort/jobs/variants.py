@@ -35,7 +35,7 @@ def forecasts_and_pools(job: Job) -> None:
 
 
 def gaps(job: Job) -> None:
-    backtest, variants = load_backtest(job, job.input.pools), job.params.variants
+    backtest, variants = load_backtest(job), job.params.variants
     fitted = job.params.checked and backtest.pools is not None
     if fitted and (
         how := measure_skill(backtest.panel, job.params.years, backtest.forecast).too_good

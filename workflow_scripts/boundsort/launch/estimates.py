@@ -58,7 +58,7 @@ class Estimates:
         elif task.rule in ("residuals", "variant_forecasts"):
             size = self._window(task)
             seconds, memory_mb = 1e-8 * size.rows * size.characteristics, 700 + size.panel_mb
-        elif task.rule == "importance":
+        elif task.rule in ("importance", "fold_dispersion"):
             seconds = 1e-7 * self.test_rows * self._window(task).characteristics
         elif "year" in task.wildcards:
             size = self._window(task)

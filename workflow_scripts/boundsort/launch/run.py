@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
@@ -31,6 +31,7 @@ from boundsort.launch.reading import Reading
 from boundsort.launch.reasons import Reasons
 from boundsort.launch.staleness import Staleness
 from boundsort.launch.workers import Workers, in_own_worker
+from boundsort.portfolios.own_rules import OwnRule
 from boundsort.study.conflicts import cautions
 from boundsort.study.models import Cost
 from boundsort.tracking import places
@@ -185,10 +186,9 @@ class Run:
             resolve_device(self.study.device)
         models = {repr(task.params["model"]): task.params["model"] for task in tasks if task.keyed}
         for model in (models[name] for name in sorted(models) if models[name].estimator):
-            try:
-                in_own_worker(check_custom, model)
-            except BrokenExecutor as error:
-                raise InputError(console.explain(error, f"custom_models.{model.name}")) from None
+            _try(f"custom_models.{model.name}", check_custom, model)
+        for name in self.study.sort_rules.keys() & {task.wildcards.get("sort") for task in tasks}:
+            _try(f"sort_rules.{name}", OwnRule(name, self.study.sort_rules[name]).check)
 
     def _make_room(self) -> None:
         if folder.claim(self.results, self.study_file):
@@ -298,6 +298,14 @@ def _hasten(snakemake: Any) -> None:
         if snakemake.local_exec:
             execution, scheduling = snakemake.execution_settings, snakemake.scheduling_settings
             execution.use_threads, scheduling.max_jobs_per_timespan = True, None
+
+
+def _try(setting: str, check: Callable[..., None], *arguments: Any) -> None:
+    """Load some of the user's own code, where it can do this process no harm."""
+    try:
+        in_own_worker(check, *arguments)
+    except BrokenExecutor as error:
+        raise InputError(console.explain(error, setting)) from None
 
 
 def _fitted(tasks: list[Task]) -> set[str]:

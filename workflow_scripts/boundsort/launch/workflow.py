@@ -17,6 +17,7 @@ from boundsort.launch.designs import Designs
 from boundsort.launch.estimates import machine_memory_mb
 from boundsort.launch.reading import read_data
 from boundsort.launch.run import Run
+from boundsort.portfolios.sorts import every_sort
 from boundsort.study.models import family_of
 from boundsort.study.settings import Study
 from boundsort.tracking import places
@@ -44,6 +45,10 @@ class Workflow:
         # Params are compared quickly only if a rule's jobs are given the very same objects.
         self._fit_code, self._in_year = cache(self._code_of_fit), cache(self._study_in_year)
         with console.plain_errors():
+            self.sorts = every_sort(self.study)
+            run.rules.sources.of_modules(
+                p.rpartition(".")[0] for p in self.study.sort_rules.values()
+            )
             for model in self.study.models:
                 self._fit_code(None, model)
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from boundsort.data.panel import Market
 from boundsort.portfolios.legs import Leg, dense_weights
-from boundsort.portfolios.trading import traded
+from boundsort.portfolios.trading import make_trades
 from boundsort.portfolios.universe import Universe
 
 
@@ -16,6 +16,13 @@ def leg_return(universe: Universe, leg: Leg) -> np.ndarray:
 def long_short(universe: Universe, long: Leg, short: Leg) -> np.ndarray:
     """The gross return, by month or by draw and month."""
     return leg_return(universe, long) - leg_return(universe, short)
+
+
+def net_long_short(
+    universe: Universe, long: Leg, short: Leg, market: Market, cost_bps: float
+) -> np.ndarray:
+    cost = make_trades(universe, market, long, short).cost(cost_bps)
+    return long_short(universe, long, short) - cost
 
 
 def overlap(universe: Universe, long: Leg, short: Leg) -> np.ndarray:
@@ -44,8 +51,10 @@ def series(
     benchmark = market.benchmark.reindex(universe.months).to_numpy(float)
     long_return, short_return = leg_return(universe, long), leg_return(universe, short)
     spread, long_only = long_return - short_return, long_return + rf - benchmark
-    both, long_alone = traded(universe, rf, long, short), traded(universe, rf, long)
-    cost = cost_bps / 10_000
+    both, long_alone = (
+        make_trades(universe, market, long, short),
+        make_trades(universe, market, long),
+    )
 
     picked, held = np.zeros((2, len(universe.stock)), bool)
     for leg in (long, short):
@@ -60,14 +69,17 @@ def series(
             "long": long_return,
             "short": short_return,
             "long_short": spread,
-            "long_short_net": spread - cost * both,
+            "long_short_net": spread - both.cost(cost_bps),
             "long_only": long_only,
-            "long_only_net": long_only - cost * long_alone,
-            "traded": both,
-            "traded_long": long_alone,
+            "long_only_net": long_only - long_alone.cost(cost_bps),
+            "traded": both.traded(),
+            "traded_long": long_alone.traded(),
             "overlap": overlap(universe, long, short),
             "missing_returns": count(held & np.isnan(universe.realized)),
             "held": count(held),
             "excluded": count(picked & ~held),
+            "stocks": np.bincount(universe.period, minlength=len(universe.months)),
+            "long_held": long.total(long.weight > 0).astype(int),
+            "short_held": short.total(short.weight > 0).astype(int),
         }
     )

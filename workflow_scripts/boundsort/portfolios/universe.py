@@ -1,9 +1,12 @@
 """The stocks that are sorted each month, and what sets their cuts and weights."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from boundsort.bounds.widths import fill_with_median
 from boundsort.data.panel import SIZE_PERCENTILES, Panel
 from boundsort.errors import InputError
 from boundsort.study.settings import Portfolio
@@ -26,6 +29,33 @@ class Universe:
     size: np.ndarray | None  # what weights are proportional to, 0 if unknown; None: equal
     sets_cut: np.ndarray | None  # whether it counts toward the breakpoints; None: all do
     country: np.ndarray | None = None  # within which it is sorted; None: there is one
+    hold_bins: int = 1
+    # What a unit of it costs to trade as its month begins, and as it ends. None: a flat cost.
+    half_spreads: tuple[np.ndarray, np.ndarray] | None = None
+
+    @cached_property
+    def previous(self) -> np.ndarray:
+        """The row of the same stock a month earlier, or -1."""
+        return _rows_of(self.period - 1, self.stock, self.period, self.stock)
+
+    @cached_property
+    def leaves(self) -> np.ndarray:
+        """Whether the stock has no row a month later."""
+        return _rows_of(self.period + 1, self.stock, self.period, self.stock) < 0
+
+    @cached_property
+    def by_month(self) -> list[slice]:
+        edges = self.period.searchsorted(np.arange(len(self.months) + 1)).tolist()
+        return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def _rows_of(
+    month: np.ndarray, stock: np.ndarray, months: np.ndarray, stocks: np.ndarray
+) -> np.ndarray:
+    """Where each stock-month is among those, which are ordered by month and stock, or -1."""
+    keys, wanted = (m.astype(np.int64) * 2**32 + s for m, s in ((months, stocks), (month, stock)))
+    found = keys.searchsorted(wanted)
+    return np.where(np.append(keys, np.iinfo(np.int64).max)[found] == wanted, found, -1)
 
 
 def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: range) -> Universe:
@@ -63,7 +93,16 @@ def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: r
         size=size,
         sets_cut=sets_cut,
         country=None if panel.country is None else panel.country[rows],
+        hold_bins=settings.hold_bins,
+        half_spreads=_half_spreads(panel, rows) if settings.costs == "spread" else None,
     )
+
+
+def _half_spreads(panel: Panel, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A stock that is only screened out still has a quote. One that has left keeps its last."""
+    half = fill_with_median(_column(panel, "spread"), panel.month) / 2
+    later = _rows_of(panel.month[rows] + 1, panel.stock[rows], panel.month, panel.stock)
+    return half[rows], half[np.where(later < 0, rows, later)]
 
 
 def _above(panel: Panel, rows: np.ndarray, months: range, percentile: float) -> np.ndarray:

@@ -18,6 +18,7 @@ class Section(Enum):
     PAPER = "The paper's exhibits"
     REALITY = "Is it real?"
     CHOICES = "Does it survive other choices?"
+    CONTEST = "Which use of uncertainty is best?"
     SOURCE = "Where does it come from?"
     TRADING = "Can it be traded?"
     DIAGNOSTICS = "Diagnostics"

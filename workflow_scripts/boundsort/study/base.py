@@ -1,5 +1,6 @@
 """What every section of the study file shares."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -45,6 +46,14 @@ def _none(value: Any) -> Any:
     return None if isinstance(value, str) and value.lower() == "none" else value
 
 
+def _import_path(path: str) -> str:
+    if not re.fullmatch(r"\w+(\.\w+)+", path) or path.endswith(".py"):
+        raise ValueError(
+            f"{path[:60]!r} is no import path. For `f` in my_code.py, write my_code.f."
+        )
+    return path
+
+
 T = TypeVar("T")
 
 # Any setting of this type is an input: the study is rebuilt when its contents change.
@@ -54,3 +63,4 @@ OrNone = Annotated[T | None, BeforeValidator(_none)]
 Whole = Annotated[int, BeforeValidator(_number)]
 Number = Annotated[float, BeforeValidator(_number)]
 Count = Annotated[Whole, Field(ge=1)]
+ImportPath = Annotated[str, AfterValidator(_import_path)]

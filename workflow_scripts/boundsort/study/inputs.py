@@ -83,6 +83,8 @@ class Columns(Section):
     """Market capitalisation at the row's month end, for value weights and size screens."""
     price: str | None = None
     """The unadjusted price at the row's month end, for price screens."""
+    spread: str | None = None
+    """The bid-ask spread over the midpoint at the row's month end, as a decimal, for costs."""
     exchange: str | None = None
     """The exchange, for NYSE breakpoints."""
     industry: str | None = None

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, JsonValue, create_model
 
-from boundsort.study.base import Count, Number, OneOrMore, Section, T
+from boundsort.study.base import Count, ImportPath, Number, OneOrMore, Section, T
 
 Values = Annotated[OneOrMore[T], Field(min_length=1)]
 Positive = Annotated[Number, Field(gt=0)]
@@ -139,7 +139,7 @@ def network_cost(grid: Grid, size: Size) -> Cost:
 
 
 class CustomModel(Section):
-    estimator: Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
+    estimator: ImportPath
     """The import path of a class with `fit` and `predict`, such as `sklearn.linear_model.Ridge`."""
     grid: Annotated[dict[str, Values[JsonValue]], AfterValidator(_searchable)] = {}
     """Its arguments: a list is searched, a single value is fixed."""

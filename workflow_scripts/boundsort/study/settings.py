@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from boundsort.study.base import Count, Number, OneOrMore, OrNone, Section, Whole
+from boundsort.study.base import Count, ImportPath, Number, OneOrMore, OrNone, Section, Whole
 from boundsort.study.choices import Choices
 from boundsort.study.declared import select
 from boundsort.study.inputs import Benchmark, FactorModel, Factors, VolatilityIndex
@@ -19,6 +19,7 @@ from boundsort.study.models import MODELS, CustomModel, Grid, Grids, ModelSettin
 POINT = "point"
 LOWEST_LEVEL = 1e-6
 LONGEST_NAME = 100
+DEFAULT_BINS = (5, 10, 20)  # of `sensitivity`
 VOLATILITY_YEARS = 3  # of returns before the test, which a control reads
 
 
@@ -33,6 +34,12 @@ def _fraction(level: float) -> float:
     if level < LOWEST_LEVEL:
         raise ValueError(f"the lowest level is {LOWEST_LEVEL:g}, which is a stock's least error.")
     return level
+
+
+def _coverage(share: float) -> float:
+    if not 0.01 <= share <= 0.999:
+        raise ValueError(f"give a fraction from 0.01 to 0.999, not {share:g}: 90% is 0.9.")
+    return share
 
 
 def _plain_name(kind: str, taken: str) -> AfterValidator:
@@ -69,6 +76,8 @@ def _typed(value: Any) -> Any:
 Level = Annotated[Number, AfterValidator(_fraction)]
 ModelName = Annotated[str, _plain_name("model", "|".join(MODELS))]
 FactorModelName = Annotated[str, _plain_name("factor model", "ff3|ff5")]
+RuleName = Annotated[str, _plain_name("rule", r"q\d+")]
+Coverage = Annotated[Number, AfterValidator(_coverage)]
 Target = Literal["excess", "demeaned"]
 
 
@@ -101,6 +110,10 @@ class Portfolio(Section):
     """Each leg holds one bin of the month's stocks."""
     cost_bps: Annotated[Number, Field(ge=0)] = 20
     """The cost of each unit traded, in basis points."""
+    costs: Literal["flat", "spread"] = "flat"
+    """`spread` charges half of each stock's own bid-ask spread, in place of `cost_bps`."""
+    hold_bins: Count = 1
+    """A stock is bought on entering the end bin, and kept while it is in this many end bins."""
     weighting: Literal["equal", "value", "capped_value"] = "equal"
     """Weights within a leg. `capped_value` limits a market cap to the 80th percentile."""
     breakpoints: Literal["all", "nyse", "non_micro"] = "all"
@@ -109,6 +122,14 @@ class Portfolio(Section):
     """Sort only stocks at or above this price."""
     min_cap_percentile: OrNone[Annotated[Number, Field(ge=1, lt=100)]] = None
     """Sort only stocks above this percentile (1 to 99) of market cap, NYSE's where known."""
+
+    @model_validator(mode="after")
+    def _buffer_within_the_bins(self) -> Self:
+        if self.hold_bins > self.bins:
+            raise ValueError(
+                f"`hold_bins` is {self.hold_bins}, of only {self.bins} `bins`. Lower it."
+            )
+        return self
 
     @property
     def needs(self) -> dict[str, str]:
@@ -119,6 +140,7 @@ class Portfolio(Section):
             ("min_price", "price"): self.min_price,
             ("breakpoints", "nyse"): self.breakpoints == "nyse",
             ("breakpoints", "market_cap"): self.breakpoints == "non_micro",
+            ("costs", "spread"): self.costs == "spread",
         }
         return dict(pair for pair, in_use in asked.items() if in_use)
 
@@ -188,6 +210,10 @@ class Study(Section):
     """The level of the placebos, controls and rank changes. Unset, the level nearest to 0.05."""
     min_pool: Count = 1
     """Shorter pools count as empty."""
+    interval_coverage: Coverage = 0.9
+    """The share of returns that the calibrated intervals aim to hold."""
+    sort_rules: dict[RuleName, ImportPath] = {}
+    """Your own rules for the contest, by name: the import path of each one's function."""
     portfolio: Portfolio = Portfolio()
     newey_west_lags: Annotated[Whole, Field(ge=0)] = 6
     """Lags in the standard errors of means and alphas."""
@@ -198,7 +224,7 @@ class Study(Section):
     """Years that each start a new subperiod. By default the test months are halved."""
     example_stock: str | None = None
     """The stock whose bands are drawn. By default one with the longest test history."""
-    sensitivity: OrNone[Choices] = {"portfolio.bins": [5, 10, 20], "min_pool": [1, 12, 60]}
+    sensitivity: OrNone[Choices] = {"portfolio.bins": [*DEFAULT_BINS], "min_pool": [1, 12, 60]}
     """Settings, written with dots, and their values: every combination is run. `none`: off."""
 
     @field_validator("custom_models")
@@ -224,6 +250,10 @@ class Study(Section):
         settle("models", [model for model in dict.fromkeys(self.models) if model not in unfitted])
         if "headline_level" not in given:
             settle("headline_level", min(self.levels, key=lambda a: abs(a - self.headline_level)))
+        if "sensitivity" not in given and self.sensitivity:
+            own = self.portfolio
+            bins = [count for count in DEFAULT_BINS if count >= own.hold_bins] or [own.bins]
+            settle("sensitivity", self.sensitivity | {"portfolio.bins": bins})
         return self
 
     @property

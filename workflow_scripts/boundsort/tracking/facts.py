@@ -34,7 +34,7 @@ def facts_of(name: str, value: Any, sources: Sources) -> Iterator[tuple[str, str
             yield from facts_of(key, item, sources)
     elif isinstance(value, Digested):
         yield name, value.digest
-    elif callable(value):
+    elif callable(value) and not is_dataclass(value):
         yield name, sources.code(value).digest
     else:
         for key, item in _members(name, value):

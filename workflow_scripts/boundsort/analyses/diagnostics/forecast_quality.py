@@ -10,6 +10,7 @@ import pandas as pd
 from boundsort.analyses.declare import across_models, per_model
 from boundsort.analyses.tools import statistics
 from boundsort.analyses.tools.backtest import Backtest
+from boundsort.analyses.tools.groups import group_shares
 from boundsort.forecasting.target import demeaned
 from boundsort.study.settings import Study
 
@@ -47,7 +48,7 @@ def decile_returns(backtest: Backtest, study: Study) -> pd.DataFrame:
         # All stocks are ranked: who would have a return was not known when they were sorted.
         known = ~np.isnan(realized)
         values = np.array([forecast[known], realized[known]])
-        for decile, shares in enumerate(_decile_shares(forecast)[:, known], start=1):
+        for decile, shares in enumerate(group_shares(forecast, DECILES)[:, known], start=1):
             if shares.any():
                 table.append((decile, *(values @ shares / shares.sum())))
     monthly = pd.DataFrame(table, columns=["decile", "forecast", "realized"])
@@ -99,14 +100,3 @@ def _each_month(backtest: Backtest, earned: np.ndarray) -> Iterator[tuple[np.nda
 def _rank_correlation(forecast: np.ndarray, realized: np.ndarray) -> float:
     x, y = (pd.Series(v).rank().to_numpy() - (len(v) + 1) / 2 for v in (forecast, realized))
     return statistics.ratio(x @ y, math.sqrt((x @ x) * (y @ y)))
-
-
-def _decile_shares(forecast: np.ndarray) -> np.ndarray:
-    """Deciles by stocks: the share of each stock that lies in each tenth of the ranking.
-
-    Stocks with one forecast cover one stretch of the ranking together, so order never matters.
-    """
-    _, group, counts = np.unique(forecast, return_inverse=True, return_counts=True)
-    below = np.cumsum(counts) - counts
-    cuts = np.arange(DECILES + 1)[:, None] * len(forecast) / DECILES
-    return np.diff(np.clip((cuts - below) / counts, 0, 1), axis=0)[:, group]

@@ -11,15 +11,15 @@ from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.shuffles import shuffled
 from boundsort.analyses.tools.sorts import evaluated_universe
 from boundsort.analyses.tools.statistics import ROUNDING, sharpe
-from boundsort.bounds.volatility import trailing_volatility
+from boundsort.bounds.volatility import trailing_volatility, volatility_groups
 from boundsort.portfolios.legs import form_legs
-from boundsort.portfolios.returns import long_short
+from boundsort.portfolios.returns import long_short, net_long_short
 from boundsort.portfolios.sorts import (
     PAPER_SORT,
     POINT_SORT,
     Sort,
-    Stocks,
 )
+from boundsort.portfolios.stocks import Stocks
 from boundsort.portfolios.universe import Universe
 from boundsort.study.settings import POINT, Study
 
@@ -32,11 +32,8 @@ SUMMARY = ["sharpe", "low", "high", "p_value"]
 
 def shuffle_groups(backtest: Backtest, universe: Universe) -> dict[str, np.ndarray]:
     """For each shuffle, the groups of stock-months that trade widths among themselves."""
-    volatility = pd.Series(trailing_volatility(backtest.panel, backtest.rows)[universe.kept])
-    by_month = volatility.groupby(universe.period)
-    decile = (by_month.rank(method="min") - 1) * VOLATILITY_GROUPS // by_month.transform("count")
-    # Stocks too young for a volatility are one more group.
-    similar = decile.fillna(VOLATILITY_GROUPS).to_numpy(int)
+    volatility = trailing_volatility(backtest.panel, backtest.rows)[universe.kept]
+    similar = volatility_groups(volatility, universe.period, VOLATILITY_GROUPS)
     return {
         "time": universe.stock,
         "stock": universe.period,
@@ -52,9 +49,14 @@ def placebo_draws(backtest: Backtest, study: Study) -> pd.DataFrame:
     forecast = backtest.forecast[universe.kept]
     width = backtest.half_widths[study.headline_level][universe.kept]
 
-    def sharpes(widths: np.ndarray, sort: Sort = PAPER_SORT) -> list[float]:
-        returns = long_short(universe, *form_legs(universe, sort, Stocks(forecast, widths)))
-        return [sharpe(draw) for draw in np.atleast_2d(returns)]
+    def sharpes(widths: np.ndarray, sort: Sort = PAPER_SORT) -> list[tuple[float, float]]:
+        """Gross, and net where the costs are spreads: those differ with what a shuffle holds."""
+        legs = form_legs(universe, sort.scores(Stocks(forecast, widths)))
+        gross = np.atleast_2d(long_short(universe, *legs))
+        net = gross * np.nan
+        if universe.half_spreads is not None:
+            net = np.atleast_2d(net_long_short(universe, *legs, backtest.market, cost_bps=0))
+        return list(zip(map(sharpe, gross), map(sharpe, net), strict=True))
 
     results = {ACTUAL: sharpes(width), POINT: sharpes(width, POINT_SORT)}
     for shuffle, group in shuffle_groups(backtest, universe).items():
@@ -62,9 +64,9 @@ def placebo_draws(backtest: Backtest, study: Study) -> pd.DataFrame:
         batches = shuffled(width, group, study.placebo.draws, generator)
         results[shuffle] = [value for batch in batches for value in sharpes(batch)]
     return pd.DataFrame(
-        {"shuffle": shuffle, "draw": draw, "sharpe": value}
+        {"shuffle": shuffle, "draw": draw, "sharpe": gross, "net_sharpe": net}
         for shuffle in (*STEPS, SIMILAR)
-        for draw, value in enumerate(results[shuffle], 1)
+        for draw, (gross, net) in enumerate(results[shuffle], 1)
     )
 
 
@@ -72,11 +74,11 @@ def placebo_draws(backtest: Backtest, study: Study) -> pd.DataFrame:
 def placebo(draws: pd.DataFrame) -> pd.DataFrame:
     """Each shuffle's mean Sharpe ratio, 5% to 95% range, and p-value against the actual one."""
     rows = [
-        (model, shuffle, *_summarize(own, shuffle))
+        (model, shuffle, *_summarize(own, shuffle), _net(own, shuffle))
         for model, own in draws.groupby("model", sort=False)
         for shuffle in STEPS
     ]
-    return pd.DataFrame(rows, columns=["model", "shuffle", *SUMMARY])
+    return pd.DataFrame(rows, columns=["model", "shuffle", *SUMMARY, "net_sharpe"])
 
 
 @across_models("placebo_draws")
@@ -95,14 +97,18 @@ def placebo_differences(draws: pd.DataFrame) -> pd.DataFrame:
 def volatility_placebo(draws: pd.DataFrame) -> pd.DataFrame:
     """The shuffle among stocks of similar volatility, beside the actual Sharpe ratio."""
     rows = [
-        (model, _sharpes(own, ACTUAL).mean(), *_summarize(own, SIMILAR))
+        (model, _sharpes(own, ACTUAL).mean(), *_summarize(own, SIMILAR), _net(own, SIMILAR))
         for model, own in draws.groupby("model", sort=False)
     ]
-    return pd.DataFrame(rows, columns=["model", "actual", *SUMMARY])
+    return pd.DataFrame(rows, columns=["model", "actual", *SUMMARY, "net_sharpe"])
 
 
 def _sharpes(draws: pd.DataFrame, shuffle: str) -> pd.Series:
     return draws.loc[draws["shuffle"] == shuffle, "sharpe"].dropna()
+
+
+def _net(draws: pd.DataFrame, shuffle: str) -> float:
+    return draws.loc[draws["shuffle"] == shuffle, "net_sharpe"].mean()
 
 
 def _summarize(draws: pd.DataFrame, shuffle: str) -> tuple[float, float, float, float]:

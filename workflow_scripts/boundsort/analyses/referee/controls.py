@@ -1,4 +1,4 @@
-"""Controls: other half-widths, and other rules, set against the paper's rule."""
+"""Controls: other half-widths, and the other direction, set against the paper's rule."""
 
 from statistics import NormalDist
 from typing import NamedTuple
@@ -16,11 +16,11 @@ from boundsort.bounds.pools import pool_order
 from boundsort.bounds.volatility import trailing_volatility
 from boundsort.bounds.widths import fill_with_median, pool_quantiles, pool_root_mean_squares
 from boundsort.months import january, month_name, year_of
-from boundsort.portfolios.returns import long_short, overlap
+from boundsort.portfolios.returns import long_short, net_long_short, overlap
 from boundsort.portfolios.sorts import (
+    CAUTIOUS_SORT,
     PAPER_SORT,
     POINT_SORT,
-    RIVALS,
     Sort,
     bound_sort,
 )
@@ -58,7 +58,7 @@ def make_controls(backtest: Backtest, study: Study) -> dict[str, Control]:
     if backtest.pools is not None:
         width, size = forward_half_widths(backtest.stock, month, np.abs(backtest.errors), level)
         found["forward"] = Control(width, first_forward_month(month, size))
-    return found | {rival.name: found["paper"]._replace(sort=rival) for rival in RIVALS}
+    return found | {CAUTIOUS_SORT.name: found["paper"]._replace(sort=CAUTIOUS_SORT)}
 
 
 @per_model(
@@ -78,6 +78,7 @@ def controls(backtest: Backtest, study: Study) -> pd.DataFrame:
         shared = universe.months >= control.first_month
         returns, months = long_short(universe, *legs)[shared], universe.months[shared].tolist()
         gap = gap_test(returns, paper[shared], study.bootstrap, study.seed)
+        net = net_long_short(universe, *legs, backtest.market, study.portfolio.cost_bps)
         rows.append(
             {
                 "control": name,
@@ -90,6 +91,7 @@ def controls(backtest: Backtest, study: Study) -> pd.DataFrame:
                 "paper_sharpe": statistics.sharpe(paper[shared]),
                 "point_sharpe": statistics.sharpe(point[shared]),
                 **gap._asdict(),
+                "net_sharpe": statistics.sharpe(net[shared]),
             }
         )
     return pd.DataFrame(rows)

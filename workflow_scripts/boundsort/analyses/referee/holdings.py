@@ -16,11 +16,13 @@ from boundsort.study.settings import Study
 @per_model(settings=["portfolio", "levels"], all_levels=True)
 def holdings(backtest: Backtest, study: Study) -> pd.DataFrame:
     """One row for each sort and stock in a leg, from the largest net weight down."""
-    last_month = backtest.held_months[-1:]
-    universe = make_universe(backtest.panel, backtest.rows, study.portfolio, last_month)
+    # Under a buffer, what is held depends on every earlier month.
+    months = backtest.held_months[0 if study.portfolio.hold_bins > 1 else -1 :]
+    universe = make_universe(backtest.panel, backtest.rows, study.portfolio, months)
     tables = []
     for sort in compared_sorts(study):
         held = positions(universe, *sort_legs(backtest, universe, sort))
+        held = held[held["month"].isin(months[-1:])]
         rows = universe.kept[held.index]
         forecast, width = backtest.forecast[rows], backtest.widths_of(sort)[rows]
         table = pd.DataFrame(

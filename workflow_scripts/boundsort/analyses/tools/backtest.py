@@ -1,7 +1,7 @@
 """What an analysis of one model is given."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from boundsort.data.panel import Market, Panel
 from boundsort.forecasting.target import with_target
 from boundsort.months import january, year_of
 from boundsort.portfolios.sorts import Sort
+from boundsort.portfolios.stocks import Scores, Stocks
 from boundsort.study.settings import Target
 
 
@@ -31,6 +32,8 @@ class Backtest:
     # A test year's pools: `stock` and `abs_residual`, ordered by both. None for outside forecasts.
     pools: Callable[[int], pd.DataFrame] | None
     target: Target = "excess"  # of the study's fitted models
+    residuals: Callable[[int], np.ndarray] | None = None  # a test year's, of all stocks
+    measures: dict[str, np.ndarray] = field(default_factory=dict)  # `MEASURES` and `volatility`
 
     @cached_property
     def stock(self) -> np.ndarray:
@@ -68,6 +71,24 @@ class Backtest:
 
     def widths_of(self, sort: Sort) -> np.ndarray:
         return self.half_widths[sort.level] if sort.reads_widths else np.zeros(len(self.rows))
+
+    def scores(self, sort: Sort, half_width: np.ndarray | None = None) -> Scores:
+        """For each of the rows. These half-widths replace the sort's own."""
+        panel, known = self.panel, dict(self.measures)
+        if "id" in sort.reads:
+            known["id"] = panel.ids[self.stock]
+        if "market_cap" in sort.reads and panel.market_cap is not None:
+            known["market_cap"] = panel.market_cap[self.rows]
+        width = self.widths_of(sort) if half_width is None else half_width
+        stocks = Stocks(self.forecast, width, **known)
+        if sort.stock_by_stock:
+            return sort.scores(stocks)
+        # The first months of outside forecasts are not sorted, and may have no measures yet.
+        scores = np.zeros((2, len(self.rows)))
+        held = slice(self.month.searchsorted(self.held_months.start), None)
+        country = None if panel.country is None else panel.country[self.rows[held]]
+        scores[:, held] = sort.score(stocks.take(held), self.month[held], country)
+        return scores[0], scores[1]
 
     def own_quantiles(self, levels: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
         """Each stock's half-widths, as levels by rows with NaN for none, and its pool's size."""

@@ -1,6 +1,6 @@
 """Take apart the frame that holds every model's and sort's portfolio series."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
@@ -11,13 +11,18 @@ COMPARED = ["all_models", "sorts"]  # the settings that the functions below read
 STRATEGIES = {"long_short": "traded", "long_only": "traded_long"}
 
 
-def each_sort(series: pd.DataFrame, study: Study) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """Each model and sort in the study's order, with its rows by month: none before any return."""
+def by_model_and_sort(series: pd.DataFrame) -> Callable[[str, str], pd.DataFrame]:
+    """Gives one model's and sort's rows by month: none before any return."""
     positions = series.groupby(["model", "sort"]).indices
+    return lambda *key: series.iloc[positions.get(key, [])].set_index("month").sort_index()
+
+
+def each_sort(series: pd.DataFrame, study: Study) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """Each model and sort in the study's order, with its rows."""
+    rows_of = by_model_and_sort(series)
     for model in study.all_models:
         for sort in study.sorts:
-            rows = series.iloc[positions.get((model, sort), [])]
-            yield model, sort, rows.set_index("month").sort_index()
+            yield model, sort, rows_of(model, sort)
 
 
 def each_model(

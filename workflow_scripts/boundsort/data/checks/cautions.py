@@ -102,6 +102,7 @@ def _survivorship(panel: Panel) -> Iterator[str]:
 
 def _empty_months(panel: Panel) -> dict[str, list[int]]:
     """Each attribute that some stock has, and the months in which none has."""
-    months, names = range(panel.month[0], panel.month[-1] + 1), ("market_cap", "price", "nyse")
+    months = range(panel.month[0], panel.month[-1] + 1)
+    names = ("market_cap", "price", "nyse", "spread")
     empty = {name: panel.months_without(name, slice(None), months) for name in names}
     return {name: lacking for name, lacking in empty.items() if len(lacking) < len(months)}

@@ -15,7 +15,12 @@ SERIES = {
     "volatility_index": "Volatility index",
     "macro": "Macro predictors, by holding month",
 }
-ATTRIBUTES = {"market_cap": "market cap", "price": "price", "nyse": "NYSE listing"}
+ATTRIBUTES = {
+    "market_cap": "market cap",
+    "price": "price",
+    "nyse": "NYSE listing",
+    "spread": "spread",
+}
 
 
 def describe(summary: Summary) -> list[tuple[str, list[str]]]:
@@ -61,7 +66,7 @@ def _panel(summary: Summary) -> list[str]:
         lines.append("Features are ranked, and stocks are sorted, within each country.")
     if summary.attributes:
         attributes = ", ".join(ATTRIBUTES[name] for name in summary.attributes)
-        lines.append(f"For weights and screens: {attributes}.")
+        lines.append(f"For weights, screens and costs: {attributes}.")
     return lines + summary.notes
 
 

@@ -17,6 +17,7 @@ from boundsort.study.settings import Study
 
 # The median size of a monthly return is about 0.01 for bonds and 0.2 for the wildest assets.
 TOO_LARGE, TOO_SMALL = 0.5, 0.0015
+WIDEST_TYPICAL_SPREAD = 0.15
 FEW_RETURNS = 30
 HIGH_RATE, HIGHEST_RATE = 0.015, 0.15  # a month. The US bill has never paid over 0.014.
 
@@ -159,3 +160,15 @@ def refuse_too_many_features(count: int) -> None:
             f"The panel has {count:,} columns that could be features, and the limit is "
             f"{MOST_FEATURES:,}. List those to use under `panel.features`."
         )
+
+
+def usable_spreads(values: np.ndarray, name: str) -> np.ndarray:
+    """A crossed quote's negative spread counts as missing. None can exceed twice the midpoint."""
+    spread = np.where(np.isfinite(values) & (values >= 0), values, np.nan)
+    known = spread[~np.isnan(spread)]
+    if len(known) and (np.median(known) > WIDEST_TYPICAL_SPREAD or known.max() > 2):
+        raise InputError(
+            f"`{name}` is typically {np.median(known):.3g}, and at most {known.max():.3g}. It must "
+            "be the ask less the bid, over their midpoint, as a decimal: 20 basis points is 0.002."
+        )
+    return spread

@@ -56,7 +56,7 @@ def simulate(settings: SimulatedPanel) -> Simulation:
     # The last month's stocks are held into a month that has not happened yet.
     earned = rows.loc[rows["month"] < months[-1], ["id", "month", "ret"]]
     source = Source(
-        known=rows[["id", "month", "market_cap", "price", "nyse", "industry"]],
+        known=rows[["id", "month", "market_cap", "price", "spread", "nyse", "industry"]],
         characteristics=dict(zip(names, characteristics, strict=True)),
         features=[name for name in names if name not in excluded],
         returns=earned.assign(month=earned["month"] + 1),
@@ -169,6 +169,7 @@ def _stocks(
             "month": np.full(places, month, np.int32),
             "market_cap": np.exp(6 + 1.8 * size),
             "price": np.exp(2.7 + 0.7 * size + 0.6 * price_level),
+            "spread": np.exp(-5.5 - 0.8 * size - 0.3 * price_level),
             "nyse": size + venue > 0.6,
             "industry": industry,
             "ret": ret,

@@ -34,7 +34,7 @@ def read(study: Study) -> Source:
     rows = file.read(
         roles["date"],
         roles["id"],
-        numbers=[roles[role] for role in ("ret", "market_cap", "price") if role in roles]
+        numbers=[roles[role] for role in ("ret", "market_cap", "price", "spread") if role in roles]
         + listed
         + regressors,
         maybe_numbers=others,
@@ -53,6 +53,8 @@ def read(study: Study) -> Source:
         if role in roles:
             # CRSP marks a bid-ask midpoint with a minus sign, which a cap made from it inherits.
             known[role] = np.abs(rows.numbers[roles[role]])
+    if "spread" in roles:
+        known["spread"] = rows.numbers[roles["spread"]]
     if "industry" in roles:
         known["industry"] = rows.labels[roles["industry"]]
     if "exchange" in roles:

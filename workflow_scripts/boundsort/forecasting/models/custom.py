@@ -8,8 +8,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, Self
 
 import cloudpickle
@@ -18,6 +16,7 @@ import numpy as np
 from boundsort.errors import InputError
 from boundsort.forecasting.design import Block
 from boundsort.forecasting.task import Candidate, Predictor, Task, grid_points
+from boundsort.own_code import import_named
 from boundsort.study.models import ModelSettings
 
 
@@ -96,16 +95,7 @@ def _seed_everything(seed: int) -> bool:
 
 
 def _load(name: str, path: str) -> type:
-    if str(Path.cwd()) not in sys.path:  # a user's own module may lie in the working directory
-        sys.path.append(str(Path.cwd()))
-    try:
-        estimator = resolve_name(path)
-    except (Exception, SystemExit) as error:
-        raise InputError(
-            f"custom_models.{name}.estimator: cannot import {path} ({error!r}). Check the "
-            "spelling, and that its module is installed, or is in the working directory under a "
-            "name that no installed one has."
-        ) from error
+    estimator = import_named(path, f"custom_models.{name}.estimator")
     if not (inspect.isclass(estimator) and {"fit", "predict"} <= set(dir(estimator))):
         raise InputError(
             f"custom_models.{name}.estimator: {path} is not a class with `fit` and `predict`. "

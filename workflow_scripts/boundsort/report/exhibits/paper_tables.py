@@ -45,7 +45,12 @@ STATISTICS_NOTE = (
 DIFFERENCE = label(
     "difference", "Difference", lambda text: text.title().replace(" - ", f"\n{wording.MINUS} ")
 )
-PLACEBO_RANGE = (Column("low", "5th\npercentile"), Column("high", "95th\npercentile"), P_VALUE)
+PLACEBO_RANGE = (
+    Column("low", "5th\npercentile"),
+    Column("high", "95th\npercentile"),
+    P_VALUE,
+    Column("net_sharpe", "After\nspreads", optional=True),
+)
 PLACEBO_NOTE = (
     "{sample} {portfolios} {sharpe} They are before costs, at the {level} level. A shuffle's "
     "figure is the mean of {draws}."

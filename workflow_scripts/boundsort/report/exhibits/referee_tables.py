@@ -58,10 +58,19 @@ def _years_by_sort(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     return years.reset_index()
 
 
-def _largest_positions(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """The first model's largest positions on each side, at the headline level."""
+def _first_model(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     rows = frame[frame["sort"] == level_name(study.headline_level)]
-    rows = rows[rows["model"].isin(rows["model"].head(1))]
+    return rows[rows["model"].isin(rows["model"].head(1))]
+
+
+def _largest_orders(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
+    rows = _first_model(frame, study)
+    buy, sell = rows[rows["trade"] > 0], rows[rows["trade"] < 0]
+    return pd.concat([buy.nlargest(EXTRACT, "trade"), sell.nsmallest(EXTRACT, "trade")])
+
+
+def _largest_positions(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
+    rows = _first_model(frame, study)
     long = rows.sort_values(["net_weight", "upper"], ascending=False).head(EXTRACT)
     short = rows.sort_values(["net_weight", "lower"]).head(EXTRACT)
     return pd.concat([long[long["net_weight"] > 0], short[short["net_weight"] < 0]])
@@ -157,7 +166,8 @@ EXHIBITS = [
         "Other widths in place of the paper's",
         "A gap near zero means that the control does about as well as the paper's rule, so the "
         "ingredient that it removes is not shown to matter.",
-        "{sample} {portfolios} {sharpe} All are before costs, at the {level} level, over the "
+        "{sample} {portfolios} {sharpe} All but the last are before costs. {costs} They are at the "
+        "{level} level, over the "
         "months that the control has. The gap is the control's less the paper's rule's. Normal: a "
         "normal quantile times the pool's root mean square. Seasoned: pools under 60 count as "
         "empty. No model: absolute returns in place of residuals. Volatility: trailing 36-month "
@@ -167,10 +177,11 @@ EXHIBITS = [
             MODEL,
             label("control", "Control", wording.plain),
             MONTHS,
-            OVERLAP,
+            OVERLAP._replace(header="Over-\nlap (%)"),
             Column("sharpe", "Control\nSharpe"),
             Column("paper_sharpe", "Paper's\nrule"),
             *GAP_TEST,
+            Column("net_sharpe", "Net\nSharpe"),
         ),
     ),
     Table(
@@ -232,6 +243,53 @@ EXHIBITS = [
         ),
     ),
     Table(
+        "legs",
+        Section.SOURCE,
+        2.3,
+        "Each leg alone",
+        "The short leg's return is that of the stocks sold, so a lower one is better.",
+        "{sample} {portfolios} Excess returns before costs. {annual} {lags} Share is the mean "
+        "percentage of the month's stocks that the leg held. {dash}",
+        (
+            MODEL,
+            SORT,
+            *(
+                column
+                for leg in ("long", "short")
+                for column in (
+                    percent(f"{leg}_annual_return", f"{leg.title()}:\nreturn"),
+                    percent(f"{leg}_annual_volatility", "Vol."),
+                    Column(f"{leg}_t_stat", "t"),
+                    percent(f"{leg}_share", "Share", 1),
+                )
+            ),
+        ),
+        reshape=lambda frame, study: side_by_side(frame, ["model", "sort"], "leg"),
+    ),
+    Table(
+        "double_sort",
+        Section.SOURCE,
+        2.6,
+        "Returns by forecast and by width",
+        "The paper's rule pays if wide bands earn more among high forecasts, and less among low.",
+        "{sample} Mean excess returns in percent a month, equally weighted. Stocks are cut into "
+        "fifths by forecast, with 1 the lowest, and each fifth into thirds by the {level} "
+        "half-width. {lags} {dash}",
+        (
+            MODEL,
+            label("forecast_fifth", "Forecast"),
+            *(
+                percent(f"{third}_realized", third.title())
+                for third in ("narrow", "middle", "wide")
+            ),
+            percent("wide_less_narrow_realized", "Wide less\nnarrow"),
+            Column("wide_less_narrow_t_stat", "t"),
+        ),
+        reshape=lambda frame, study: side_by_side(
+            frame, ["model", "forecast_fifth"], "width_third"
+        ),
+    ),
+    Table(
         "net_sharpe_gaps",
         Section.TRADING,
         1,
@@ -283,7 +341,7 @@ EXHIBITS = [
         ),
         panel=lambda row: VARIANTS.get(row["variant"], row["variant"]),
         needs=Need(
-            lambda _, summary: summary.attributes,
+            lambda _, summary: set(summary.attributes) - {"spread"},
             "Give the panel a market cap, a price or an exchange (in a table: panel.columns).",
         ),
     ),
@@ -321,5 +379,26 @@ EXHIBITS = [
             f"{row['model']}, {'long' if row['net_weight'] > 0 else 'short'} in {row['month']}"
         ),
         when_empty="The headline level has no net position in the last month.",
+    ),
+    Table(
+        "trades",
+        Section.TRADING,
+        6,
+        "Orders for the last month forecast: an extract",
+        "The first model's largest orders at the {level} level. The CSV file has every order of "
+        "every model and sort.",
+        f"At most {EXTRACT} orders on each side. {{portfolios}} Weights are percent of one leg's "
+        "capital. Drifted is what the month before left in the stock.",
+        (
+            label("id", "Stock"),
+            percent("drifted_weight", "Drifted\nweight"),
+            percent("net_weight", "Net\nweight"),
+            percent("trade", "Trade"),
+        ),
+        reshape=_largest_orders,
+        panel=lambda row: (
+            f"{row['model']}, to {'buy' if row['trade'] > 0 else 'sell'} for {row['month']}"
+        ),
+        when_empty="The headline level has no order for the last month.",
     ),
 ]

@@ -10,12 +10,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from boundsort.analyses.tools.inference import SIGNIFICANCE
 from boundsort.report.context import Context
 from boundsort.report.declare import Drawing, Section
 from boundsort.report.formats import figure_style as style
-from boundsort.report.text.ties import tied_models
-from boundsort.report.text.wording import DAGGER, SHUFFLES, level_label
+from boundsort.report.formats.gap_plot import axis_label, draw_gaps, filled_key
+from boundsort.report.text.wording import SHUFFLES, level_label
 from boundsort.study.settings import level_name
 
 MEASURES = {
@@ -88,35 +87,13 @@ def placebo(context: Context) -> Figure:
 
 
 def sharpe_gaps(context: Context) -> Figure:
-    table, study = context.table("sharpe_gaps"), context.study
-    models, levels, tied = study.all_models, study.levels, tied_models(context).index
+    models, levels = context.study.all_models, context.study.levels
     figure = Figure((5.4, 1.35 + 0.06 * len(levels) + len(models) * (0.085 * len(levels) + 0.12)))
     axes = figure.subplots()
-    handles: list[Artist] = []
-    looks = zip(levels, cycle(style.COLOURS), cycle(style.MARKERS), strict=False)
-    for at, (level, colour, marker) in enumerate(looks):
-        rows = table[table["sort"] == level_name(level)].set_index("model").reindex(models)
-        y = np.arange(len(models)) + 0.8 * ((at + 0.5) / len(levels) - 0.5)
-        axes.hlines(y, rows["low"], rows["high"], color=colour, lw=1.3)
-        faces = np.where(rows["adjusted_p_value"] <= SIGNIFICANCE, colour, "#FFFFFF")
-        axes.scatter(rows["gap"], y, 20, faces, marker=marker, edgecolors=colour, zorder=3)
-        name = f"{level_label(level)} level"
-        handles.append(Line2D([], [], color=colour, marker=marker, mfc="w", ms=4.5, label=name))
-    for row, model in enumerate(models):
-        if row % 2 == 0:
-            axes.axhspan(row - 0.5, row + 0.5, color=style.WASH, lw=0, zorder=0)
-        if table.loc[table["model"] == model, "gap"].isna().all():
-            axes.annotate("undefined", (0, row), (4, 0), textcoords="offset points", va="center")
-    axes.axvline(0, color=style.INK, lw=0.8)
-    axes.set_yticks(range(len(models)), [style.shortened(m) + DAGGER * (m in tied) for m in models])
-    axes.set_ylim(len(models) - 0.5, -0.5)
-    axes.tick_params(left=False)
-    axes.spines["left"].set_visible(False)
-    mark = f"\n{DAGGER} Forecasts tie, so the two portfolios are unlike in size" * bool(len(tied))
-    axes.set_xlabel(f"Sharpe ratio less the point sort's, with 95% interval{mark}")
-    filled = f"Filled: adjusted p \N{LESS-THAN OR EQUAL TO} {SIGNIFICANCE}"
-    handles.append(Line2D([], [], color=style.INK, marker="o", ls="", ms=4.5, label=filled))
-    style.legend(figure, handles, columns=4 if len(levels) <= 3 else 3)
+    labels = {level_name(level): f"{level_label(level)} bound" for level in levels}
+    handles = draw_gaps(axes, context, context.table("sharpe_gaps"), "sort", labels)
+    axes.set_xlabel(axis_label(context))
+    style.legend(figure, [*handles, filled_key()], columns=4 if len(levels) <= 3 else 3)
     return figure
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from boundsort.analyses.tools.inference import SIGNIFICANCE
 from boundsort.report.context import Context
 from boundsort.report.text import choices
+from boundsort.report.text.notes import cost_rate
 from boundsort.report.text.subjects import mean_of, which_cases, which_models
 from boundsort.report.text.ties import unlike
 from boundsort.report.text.wording import (
@@ -31,7 +32,7 @@ class Answer(NamedTuple):
 
 
 def answers(context: Context) -> list[Answer]:
-    questions = is_it_real, does_it_survive, what_is_its_source, can_it_be_traded
+    questions = is_it_real, does_it_survive, what_is_its_source, can_it_be_traded, does_a_rule_win
     return [answer(context) for answer in questions]
 
 
@@ -131,7 +132,7 @@ def can_it_be_traded(context: Context) -> Answer:
     earning = defined[defined["sharpe"] > 0]
     tested = gaps.dropna(subset="adjusted_p_value")
     wins, losses = _significant(tested)
-    after = f"After costs of {study.portfolio.cost_bps:g} basis points"
+    after = f"After costs of {cost_rate(context)}"
     bound = f"the {level_label(study.headline_level)} portfolio"
     if defined.empty:
         verdict = "It cannot be told: no Sharpe ratio after costs is defined."
@@ -159,8 +160,47 @@ def can_it_be_traded(context: Context) -> Answer:
         )
     sentences.append(_value_weights(context))
     if len(defined):
-        sentences.append("A flat cost leaves out price impact and the fees of selling short.")
+        sentences.append("These costs leave out price impact and the fees of selling short.")
     return Answer("Can it be traded?", verdict, _joined(sentences))
+
+
+def does_a_rule_win(context: Context) -> Answer:
+    table = context.table("rules")
+    tested = table.dropna(subset="adjusted_p_value")
+    wins, losses = _significant(tested)
+
+    def named(rows: pd.DataFrame) -> str:
+        cases = []
+        for rule, own in rows.groupby("rule", sort=False):
+            when = listed(
+                "before" if costs == "gross" else "after" for costs in sorted(set(own["costs"]))
+            )
+            cases.append(f"{rule} for {which_models(own, table)} {when} costs")
+        return listed(cases)
+
+    allowing = f"Allowing for all {counted(len(tested), 'comparison')}"
+    if tested.empty:
+        verdict = "It could not be tested: the series are too short, or do not differ."
+    elif wins.empty:
+        verdict = f"{allowing}, no rule beats the plain forecast sort by more than chance."
+    else:
+        verdict = f"{allowing}, the plain forecast sort is beaten by {named(wins)}."
+    sentences = []
+    for costs, when in {"gross": "Before", "net": "After"}.items():
+        gaps = table[table["costs"] == costs].groupby("rule", sort=False)["gap"].mean().dropna()
+        if len(gaps):
+            each = listed(f"{number(gap, sign='+')} for {rule}" for rule, gap in gaps.items())
+            sentences.append(
+                f"{when} costs the {mean_of(table['model'].drop_duplicates())}gap is {each}."
+            )
+    if len(losses):
+        sentences.append(f"It is significantly worse under {named(losses)}.")
+    evidence = _joined([*sentences, unlike(context, table["model"])])
+    return Answer(
+        "Does any use of uncertainty win?",
+        _joined([verdict, unlike(context, wins["model"])]),
+        evidence,
+    )
 
 
 def _comparison(rows: pd.DataFrame, gaps: pd.DataFrame, context: Context, when: str) -> str:

@@ -20,9 +20,14 @@ def parts_left_out(context: Context) -> dict[str, str]:
         "nyse": ("NYSE breakpoints", "an exchange"),
         "price": ("The price screen", "an unadjusted price"),
     }.items():
-        if summary.attributes and attribute not in summary.attributes:
+        if set(summary.attributes) - {"spread"} and attribute not in summary.attributes:
             parts[variants] = f"Give the panel {column}."
+    if len(study.models) < 2:
+        parts["The rule agreed"] = "It needs two fitted models. List another under models."
     if study.outside_forecasts:
+        parts["The rules stable and precise for outside forecasts"] = (
+            "They rest on fold fits, which only a fitted model has."
+        )
         parts["The normal, seasoned and forward controls for outside forecasts"] = (
             "They are set against pools from fold fits, which only a fitted model has."
         )

@@ -55,7 +55,8 @@ def portfolio_rule(context: Context, tied: bool) -> str:
     weights = {"equal": "equal", "value": "value", "capped_value": "capped value"}
     share = "a tenth" if portfolio.bins == 10 else f"1/{portfolio.bins}"
     stocks = "each country's stocks" if len(context.summary.countries) > 1 else "the stocks"
-    verb = "holds" if portfolio.breakpoints == "all" and not tied else "is cut at"
+    buffered = portfolio.hold_bins > 1
+    verb = "holds" if portfolio.breakpoints == "all" and not (tied or buffered) else "is cut at"
     parts = [f"Each leg {verb} {share} of {stocks}, at {weights[portfolio.weighting]} weights"]
     if portfolio.breakpoints == "nyse":
         parts.append("with NYSE breakpoints")
@@ -65,7 +66,15 @@ def portfolio_rule(context: Context, tied: bool) -> str:
         parts.append(f"priced at {portfolio.min_price:g} or more")
     if portfolio.min_cap_percentile:
         parts.append(f"above percentile {portfolio.min_cap_percentile:g} of market cap")
-    return ", ".join([*parts, "rebalanced monthly."])
+    buffer = f" A stock is kept while it stays in the end {portfolio.hold_bins} bins."
+    return ", ".join([*parts, "rebalanced monthly."]) + buffer * buffered
+
+
+def cost_rate(context: Context) -> str:
+    portfolio = context.study.portfolio
+    if portfolio.costs == "spread":
+        return "half of each stock's bid-ask spread"
+    return f"{portfolio.cost_bps:g} basis points"
 
 
 def sample(context: Context) -> str:
@@ -101,7 +110,8 @@ def fill(note: str, context: Context) -> str:
         annual=f"Returns and volatilities are percent a year. {no_rate}",
         sharpe="Sharpe ratios are annualised and for the long-short portfolio, with no benchmark.",
         lags=f"Each t is Newey-West, with {counted(study.newey_west_lags, 'lag')}.",
-        costs=f"Costs are {study.portfolio.cost_bps:g} basis points per unit traded.",
+        costs=f"Costs are {cost_rate(context)} per unit traded.",
+        coverage=level_label(study.interval_coverage),
         benchmark=(
             f"Long-only returns are in excess of the benchmark, {summary.benchmark_name}, so their "
             f"Sharpe ratio is an information ratio. {short.get('benchmark', '')}"
