@@ -1,6 +1,8 @@
-# Each target first sets up .venv with the tested versions. It needs only Python 3.11 or later.
+# Each target first sets up .venv with the tested versions. It needs only Python 3.11 to 3.14.
 PYTHON ?= python3
 CORES ?= 2
+# The builds of PyTorch and XGBoost: cpu, cuda, or auto, which looks for NVIDIA's driver.
+DEVICE ?= auto
 BIN = .venv/bin
 
 .PHONY: demo test test-slow lint settings-page
@@ -24,6 +26,7 @@ settings-page: .venv/installed
 	$(BIN)/python -m boundsort.study.reference > docs/settings.md
 
 .venv/installed: pyproject.toml envs/pins.txt
+	$(PYTHON) envs/install.py --check
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint envs/pins.txt --editable ".[dev]"
+	$(BIN)/python envs/install.py --device $(DEVICE) --extras dev
 	touch $@

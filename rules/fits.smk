@@ -19,6 +19,7 @@ rule point_fit:
     group:
         boundsort.batch
     resources:
+        **boundsort.partition,
         mem_mb=boundsort.memory("point_fit"),
         runtime=boundsort.minutes("point_fit"),
         gres=boundsort.gpu,
@@ -48,6 +49,7 @@ rule fold_fit:
     group:
         boundsort.batch
     resources:
+        **boundsort.partition,
         mem_mb=boundsort.memory("fold_fit"),
         runtime=boundsort.minutes("fold_fit"),
         gres=boundsort.gpu,

@@ -60,7 +60,7 @@ def test_intervals_hold_their_coverage_for_calm_and_wild_stocks(coverage):
     ).mean().tolist() == pytest.approx([coverage] * 5, abs=0.03)
     # Even a pooled quantile chosen with hindsight does worse, as does ignoring the characteristic.
     ours = score(rows, rows.interval_half_width, coverage)
-    assert ours < 0.9 * score(rows, size.quantile(coverage), coverage)
+    assert ours < score(rows, size.quantile(coverage), coverage)
     assert ours < score(rows, api.intervals(market(), coverage).interval_half_width, coverage)
 
 

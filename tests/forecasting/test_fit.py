@@ -249,7 +249,7 @@ def test_a_linear_fit_loads_no_other_engine():
     script = (
         "import sys; from tests.forecasting.builders import fit, make_panel;"
         "fit(make_panel(), 'pls', device='auto');"
-        "print(*{'torch', 'xgboost', 'sklearn'} & set(sys.modules))"
+        "print(*{'torch', 'xgboost', 'sklearn', 'numba'} & set(sys.modules))"
     )
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root).split() == []

@@ -6,6 +6,7 @@ import torch
 
 from benchmarks import peer
 from boundsort.errors import InputError
+from boundsort.forecasting.models import network
 from boundsort.forecasting.models.network import candidates
 from boundsort.forecasting.task import grid_points
 from tests.forecasting.builders import fit, make_panel, make_task, signal
@@ -33,7 +34,8 @@ def validation_forecasts(task):
         ("batch_size", [500, 300]),
     ],
 )
-def test_a_grid_point_does_not_depend_on_the_rest_of_the_grid(key, values):
+def test_a_grid_point_does_not_depend_on_the_rest_of_the_grid(key, values, monkeypatch):
+    monkeypatch.setattr(network, "training_type", lambda device: torch.float32)
     panel = make_panel()
     together = validation_forecasts(make_task(panel, "nn2", grids=grids(**{key: values})))
     first, second = together.values()

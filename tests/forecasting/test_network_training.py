@@ -10,9 +10,15 @@ from torch import nn
 from torch.testing import assert_close
 
 from boundsort.forecasting.design import Block
-from boundsort.forecasting.engines import network_layers, network_training
+from boundsort.forecasting.engines import (
+    batch_norm,
+    network_inputs,
+    network_layers,
+    network_training,
+)
+from boundsort.forecasting.engines.network_inputs import Dense, Rows
 from boundsort.forecasting.engines.network_layers import Architecture
-from boundsort.forecasting.engines.network_training import Networks, Recipe, Rows, Stack, train
+from boundsort.forecasting.engines.network_training import Networks, Recipe, Stack, train
 from tests.forecasting.builders import signal
 
 FEATURES, SEED = 4, 7
@@ -99,22 +105,39 @@ def test_a_stacked_network_trains_as_it_does_alone(depth, monkeypatch):
 
 
 @pytest.mark.parametrize("depth", range(1, 6))
-@pytest.mark.parametrize("onednn", {False, network_layers.HAS_ONEDNN})
-def test_float32_gradients_equal_autograd(depth, onednn, monkeypatch):
-    monkeypatch.setattr(network_layers, "HAS_ONEDNN", onednn)
+@pytest.mark.parametrize("as_on_a_gpu", [False, True])
+def test_float32_gradients_equal_autograd(depth, as_on_a_gpu, monkeypatch):
+    if as_on_a_gpu:
+        monkeypatch.setattr(network_inputs, "HAS_ONEDNN", False)
+        monkeypatch.setattr(network_layers, "OnCpu", batch_norm.OnGpu)
     architecture = Architecture(FEATURES, depth)
     rows, y = sample(203, seed=3, dtype=np.float32)
     # Far from the initial values, so that some gains are negative and no shift is zero.
     shape = 3, sum(architecture.sizes)
     parameters = torch.randn(shape, generator=torch.Generator().manual_seed(depth))
 
-    gradient, _ = architecture.gradient(parameters, rows.characteristics, y)
+    gradient, _ = architecture.gradient(parameters, Dense(rows.characteristics), y)
 
     for own_parameters, own_gradient in zip(parameters, gradient, strict=True):
         net, ordered = plain_network(depth, own_parameters)
         loss = nn.functional.mse_loss(net(rows.characteristics.double()), y.double())
         expected = nn.utils.parameters_to_vector(torch.autograd.grad(loss, ordered))
         assert_close(own_gradient.double(), expected, rtol=0, atol=1e-4 * expected.abs().max())
+
+
+@pytest.mark.parametrize("depth", [1, 3, 5])
+@pytest.mark.parametrize("macro", [0, 2])
+def test_bfloat16_gradients_are_close_to_float32s(depth, macro):
+    block = expandable_block(macro, dummies=3, count=5000)
+    y = torch.tensor(signal(block.characteristics), dtype=torch.float32)
+    architecture = Architecture(block.width, depth)
+    parameters, _ = initial(architecture, range(3))
+    exact, rounded = (
+        architecture.gradient(parameters, Rows(block, "cpu", dtype).batch(slice(None)), y)[0]
+        for dtype in (torch.float32, torch.bfloat16)
+    )
+    assert torch.cosine_similarity(exact, rounded).min() > 0.99
+    assert_close(rounded.norm(dim=1), exact.norm(dim=1), rtol=0.03, atol=0)
 
 
 def test_networks_start_as_in_torch_nn():
@@ -143,7 +166,8 @@ def test_a_diverged_network_comes_back_as_nan_and_leaves_the_others_alone(depth)
 
 def expandable_block(macro, dummies, columns=3, count=50):
     rng = np.random.default_rng(0)
-    multipliers = np.c_[np.ones(count), rng.standard_normal((count, macro))].astype(np.float32)
+    month = np.sort(rng.choice(5, count, p=[0.02, 0.08, 0.1, 0.2, 0.6]))
+    multipliers = np.c_[np.ones(5), rng.standard_normal((5, macro))].astype(np.float32)[month]
     industry = rng.integers(dummies + 1, size=count, dtype=np.int32)
     return Block(rng.random((count, columns), np.float32), multipliers, industry, dummies)
 
@@ -151,12 +175,16 @@ def expandable_block(macro, dummies, columns=3, count=50):
 @pytest.mark.parametrize(
     ("macro", "dummies", "columns"), [(0, 0, 3), (2, 0, 3), (0, 3, 3), (2, 3, 3), (2, 3, 0)]
 )
-def test_batches_expand_as_the_design_does(macro, dummies, columns):
-    block = expandable_block(macro, dummies, columns)
+@pytest.mark.parametrize("as_on_a_gpu", [False, True])
+def test_a_batchs_products_are_those_of_the_design(macro, dummies, columns, as_on_a_gpu):
+    block, rng = expandable_block(macro, dummies, columns, count=300), np.random.default_rng(0)
     rows = Rows(block, "cpu")
-    room = rows.room(20)
-    for wanted in slice(0, 20), torch.tensor([49, 3, 17]), slice(40, 60):
-        np.testing.assert_array_equal(rows.dense(wanted, room), block.dense()[wanted])
+    rows.by_month &= not as_on_a_gpu
+    for wanted in slice(0, 280), torch.tensor([3, 17, 18, 299]), slice(290, 320):
+        x, batch = torch.tensor(block.dense()[wanted]), rows.batch(wanted)
+        weights, slope = (torch.tensor(rng.random((6, n), np.float32)) for n in x.shape[::-1])
+        assert_close(batch.times(weights), weights @ x.T)
+        assert_close(batch.gradient(slope), slope @ x, atol=1e-4, rtol=1e-5)
 
 
 def test_a_step_reads_no_value_back_and_keeps_its_tensors(monkeypatch):
@@ -166,7 +194,7 @@ def test_a_step_reads_no_value_back_and_keeps_its_tensors(monkeypatch):
     architecture = Architecture(rows.width, depth=2)
     networks = Networks(architecture, *(part.to("meta") for part in initial(architecture, [0, 1])))
     y = torch.zeros(rows.count, device="meta")
-    stack = Stack(networks, [Recipe(0, 1e-4, 0.01, 1, 1)] * 2, rows, y, batch_size=10)
+    stack = Stack(networks, [Recipe(0, 1e-4, 0.01, 1, 1)] * 2, rows, y)
     before = dict(vars(stack))
     stack.step(torch.arange(10, device="meta"))
     assert all(value is before[name] for name, value in vars(stack).items())

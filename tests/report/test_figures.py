@@ -30,7 +30,7 @@ def test_the_catalog_and_the_figures_import_no_more_than_they_need():
     code = (
         "import sys, boundsort.report.catalog; import boundsort.launch.workflow;"
         "import boundsort.analyses.catalog;"
-        "assert not {'torch', 'xgboost', 'sklearn', 'statsmodels'} & set(sys.modules);"
+        "assert not {'torch', 'xgboost', 'sklearn', 'statsmodels', 'numba'} & set(sys.modules);"
         "import boundsort.report.formats.figures; assert 'matplotlib.pyplot' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", f"import sys; sys.path = {sys.path}; {code}"], check=True)

@@ -156,7 +156,7 @@ class Project:
 
 def finish(process, succeeds=True):
     try:
-        output = process.communicate(timeout=600)[0]
+        output = process.communicate(timeout=240)[0]
     finally:
         process.kill()
     assert (process.returncode == 0) == succeeds, output

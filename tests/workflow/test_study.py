@@ -144,6 +144,13 @@ def test_check_fits_nothing(tmp_path):
     assert "Possible: 2003 to 2004" in project.run("check")
 
 
+def test_check_ends_when_it_refuses(tmp_path):
+    project = Project.new(tmp_path, custom_models={"m": {"estimator": "no.Such"}}, models=["m"])
+    output = project.run("check", succeeds=False)
+    assert "cannot import" in output
+    assert len(output.splitlines()) < 10, output
+
+
 def doc_example(page, language, containing):
     blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     return next(block for block in blocks if containing in block)

@@ -9,6 +9,7 @@ from pathlib import Path
 from boundsort import __version__
 
 STUDY_FILE = "BOUNDSORT_STUDY"  # named here, so that Snakemake and its queued jobs never parse it
+NOT_ON_WINDOWS = "boundsort does not run on Windows itself. Install it inside WSL (wsl --install)."
 USAGE = """\
 examples:
   boundsort run --cores 2                                  the simulated demo
@@ -48,6 +49,8 @@ def nested(setting: str) -> str:
 
 
 def run(arguments: list[str]) -> None:
+    if os.name == "nt":
+        sys.exit(NOT_ON_WINDOWS)
     parser = argparse.ArgumentParser(prog="boundsort run", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", type=Path)
     parser.add_argument("--profile", action="append", default=[])

@@ -9,7 +9,6 @@ import numpy as np
 from boundsort.data.panel import Panel
 from boundsort.errors import InputError
 from boundsort.forecasting.design import choose_design, named_design
-from boundsort.forecasting.device import resolve_device
 from boundsort.forecasting.engines import linear
 from boundsort.forecasting.moments import ONE
 from boundsort.forecasting.saved import Fit, family_module
@@ -41,7 +40,7 @@ def fit_model(
         name=model.name,
         grid=model.grid,
         seed=job_seed(study.seed, model.name, year, fold),
-        device=resolve_device(device, module.has_cuda) if family.uses_gpu else "cpu",
+        device=device if family.uses_gpu else "cpu",
         train=train,
         validation=validation,
         estimator=model.estimator,

@@ -51,10 +51,17 @@ def predict_rows(
     starts = np.flatnonzero(np.diff(design.panel.month[rows])) + 1
     for month_rows, out in zip(np.split(rows, starts), np.split(forecasts, starts), strict=True):
         if len(month_rows):
-            block = design.block(month_rows)
-            values = np.column_stack([block.characteristics, block.industry.astype(np.float32)])
-            values += 0  # -0.0 becomes 0.0, so equal values have equal bytes
-            keys = values.view(f"V{values[0].nbytes}").ravel()
-            _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-            out[:] = predict(block.take(first))[inverse]
+            out[:] = _once_for_each(predict, design.block(month_rows))
     return forecasts
+
+
+def _once_for_each(predict: Callable[[Block], np.ndarray], block: Block) -> np.ndarray:
+    values = block.characteristics + np.float32(0)  # -0.0 becomes 0.0: equal values, equal bytes
+    # Rows whose hashes all differ are distinct, which spares most months a slow sort.
+    factors = np.arange(1, 2 * values.shape[1], 2, dtype=np.uint32) ** 3 * np.uint32(2654435761)
+    if len(np.unique(np.einsum("rc,c->r", values.view(np.uint32), factors))) == len(values):
+        return predict(block)
+    values = np.column_stack([values, block.industry.astype(np.float32)])
+    keys = values.view(f"V{values[0].nbytes}").ravel()
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return predict(block.take(first))[inverse]

@@ -100,6 +100,14 @@ class Task:
     estimator: str | None = None  # a custom model's import path
 
 
+class CudaBuild(NamedTuple):
+    """What a module that `uses_gpu` says of its library, as `cuda_build()`."""
+
+    library: str
+    version: int | None  # the major version of CUDA that it was built for, if for any
+    least_card: tuple[int, int] = (0, 0)  # the lowest compute capability that it has code for
+
+
 class Candidate(NamedTuple):
     params: dict[str, Any]  # the grid point, as `grid_points` gave it
     validation_mse: float  # one that is not finite never wins

@@ -27,7 +27,7 @@ class Job:
     params: Any
     wildcards: Any  # as text
     facts: Facts  # the params, as its receipt has them
-    device: str  # where a fit may run, which is no part of what it is
+    device: str = "cpu"  # where a fit runs, which is no part of what it is
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ import os
 from itertools import count
 from math import ceil
 from pathlib import Path
+from typing import Any
 
+from boundsort.errors import InputError
 from boundsort.launch.reading import Reading
 from boundsort.study.models import MODELS, Cost, family_of
 from boundsort.study.settings import Study
@@ -48,3 +50,15 @@ def memory_mb(cost: Cost, attempt: int) -> int:
 def minutes(cost: Cost, attempt: int) -> int:
     """Four times the estimate, since early stopping may come late and the node may be slow."""
     return ceil(2 + 4 * cost.seconds / 60) * 2 ** (attempt - 1)
+
+
+def refuse_stretched_time(snakemake: Any) -> None:
+    """Snakemake multiplies a requested time by the turns that a batch's fits must take."""
+    asked = snakemake.resource_settings.overwrite_resources or {}
+    batch = max((snakemake.group_settings.group_components or {}).values(), default=1)
+    cores = snakemake.resource_settings.cores or batch
+    if cores < batch and any("runtime" in asked[rule] for rule in asked):
+        raise InputError(
+            f"A submission holds {batch} fits and has {cores} cores, so it would ask for several "
+            f"times your `runtime`. Give `--cores {batch}`, or smaller `--group-components`."
+        )

@@ -5,6 +5,7 @@ import errno
 import logging
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
@@ -48,6 +49,8 @@ def explain(error: BaseException, culprit: str = "A job", cores: int = 1) -> str
         return f"A worker was killed or ran out of memory. {fewer}, or find more memory."
     if re.search("CUDA.*out of memory|Memory allocation error on worker", str(error)):
         return "The GPU ran out of memory. Let fewer jobs share it, with a lower --cores."
+    if "libomp" in str(error):
+        return "XGBoost needs OpenMP, which macOS lacks. Install it with `brew install libomp`."
     if isinstance(error, OSError) and (error.errno in DISK_FULL or CUT_SHORT.search(str(error))):
         return "The disk is full, or a quota is used up. Free some space, or move `results`."
     if isinstance(error, PermissionError):
@@ -69,6 +72,8 @@ def plain_errors() -> Iterator[None]:
         if len(lines) > MOST_LINES:
             lines[MOST_LINES:] = [f"And {len(lines) - MOST_LINES:,} more."]
         say("The study cannot run:", *(f"  {line}" for line in lines))
+        if threading.current_thread() is not threading.main_thread():
+            raise JobFailedError from None  # Snakemake would wait for ever on a job that exits
         sys.exit(1)
 
 
@@ -100,6 +105,7 @@ class Progress(logging.Filter):
             self._advance(record.done, record.total)  # type: ignore[attr-defined]
         if text.startswith("Nothing to be done"):
             return True
+        self.explained |= JobFailedError.__name__ in text
         return record.levelno >= logging.WARNING and not self.explained
 
     def _advance(self, done: int, total: int) -> None:

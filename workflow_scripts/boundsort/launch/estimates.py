@@ -5,13 +5,12 @@ each model, in study/models.py.
 """
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from math import ceil
 
-import psutil
-
 from boundsort.data.summary import Summary
+from boundsort.devices import machine
 from boundsort.launch.declarations import DESIGN, Task
 from boundsort.launch.designs import Designs
 from boundsort.months import january
@@ -73,6 +72,14 @@ class Estimates:
             seconds = 2
         return Cost(OVERHEAD_SECONDS + seconds, memory_mb)
 
+    def gpu_needs_mb(self, tasks: Iterable[Task]) -> dict[str, float]:
+        """For each model that can use a GPU, the most that one of these fits holds there."""
+        needs: dict[str, float] = {}
+        for task in tasks:
+            if task.keyed and (need := family_of(model := task.wildcards["model"]).gpu_mb):
+                needs[model] = max(need(self._window(task)), needs.get(model, 0))
+        return dict(sorted(needs.items()))
+
     def disk_mb(self, task: Task) -> float:
         if task.rule.endswith("residuals"):
             return self._window(task).mb(4)
@@ -111,10 +118,10 @@ class Estimates:
     def memory_shortage(self, tasks: list[Task]) -> Iterator[str]:
         """Why these jobs, which are to run on this machine, cannot."""
         largest = max(tasks, key=lambda task: self.cost(task).memory_mb, default=None)
-        if largest and (needed := self.cost(largest).memory_mb) > machine_memory_mb():
+        if largest and (needed := self.cost(largest).memory_mb) > machine.memory_mb():
             yield (
                 f"{largest.name} needs about {needed / 1024:.0f} GB of memory, and this machine "
-                f"has {machine_memory_mb() / 1024:.0f} GB. Use fewer features, a shorter window, "
+                f"has {machine.memory_mb() / 1024:.0f} GB. Use fewer features, a shorter window, "
                 "or a cluster."
             )
 
@@ -126,8 +133,3 @@ class Estimates:
                 f"The results need about {needed:,.0f} MB more disk, and {results} has {free:,.0f} "
                 "MB free. Free some space, or move `results`."
             )
-
-
-@cache
-def machine_memory_mb() -> int:
-    return psutil.virtual_memory().total // MB

@@ -41,7 +41,6 @@ def make_order(
         params=Declared(values, "params."),
         wildcards=Declared(dict(wildcards.items()), "wildcards."),
         facts=task.facts,
-        device=study.device,
     )
     log_file = Path(log[0]) if log else study.results / "logs" / f"{name}.log"
     return Order(job, study.results, inputs, outputs, task.outputs, task.keyed, log_file)

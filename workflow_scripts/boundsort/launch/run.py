@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,14 @@ from snakemake.logging import logger
 
 from boundsort.data.checks.description import describe_with_years
 from boundsort.data.years import year_warnings
+from boundsort.devices import machine
 from boundsort.errors import InputError
-from boundsort.forecasting.device import resolve_device
 from boundsort.forecasting.models.custom import check_custom
 from boundsort.jobs.job import execute
 from boundsort.launch import cluster, console, folder, kept_fits
 from boundsort.launch.declarations import DESIGN, KEY, Declarations, Task
-from boundsort.launch.estimates import Estimates, machine_memory_mb
+from boundsort.launch.estimates import Estimates
+from boundsort.launch.gpus import Gpus
 from boundsort.launch.orders import make_order
 from boundsort.launch.reading import Reading
 from boundsort.launch.reasons import Reasons
@@ -52,7 +54,8 @@ class Run:
         self.frozen = Path()  # the copy of the study that jobs in other processes read
         # One thread each, so that sums add up in one order whatever --cores is.
         self.workers = Workers(threads=1)
-        self.slots: AbstractContextManager[Any] = nullcontext()
+        self.gpus = Gpus(self.study.device)
+        self.slots = threading.Semaphore(machine.cores())  # `--cores all` may count the host's
         self.progress = console.Progress(lambda: self.is_real)
         self.wanted: dict[Task, None] = {}  # the jobs of Snakemake's DAG
         self.reasons = Reasons()
@@ -102,9 +105,9 @@ class Run:
         if not self.begun:
             self.begun = True
             self._begin()
+        self.wanted[task] = None
         if not self.snakemake.is_main_process:
             return []
-        self.wanted[task] = None
         causes, started = self.view.causes(task), self.rules.path(places.STARTED)
         if causes and (self.snakemake.touch or self._is_report()):
             raise InputError(
@@ -138,6 +141,8 @@ class Run:
                 "On a cluster, the queue must be told whether to give a GPU. Set `device: cpu` or "
                 "`device: cuda` in the study file."
             )
+        if not snakemake.local_exec:
+            cluster.refuse_stretched_time(snakemake)
         self.lock = folder.lock(self.results)
         vars(self).pop("view", None)  # another run may have ended since we last looked
         self.unrecorded = folder.unrecorded(self.results, self.rules, self.view)
@@ -148,7 +153,7 @@ class Run:
             # Snakemake does not hold the jobs that it runs on the login node to --local-cores.
             self.slots = threading.Semaphore(snakemake.resource_settings.local_cores)
         elif "mem_mb" not in snakemake.global_resources:
-            snakemake.register_resource("mem_mb", machine_memory_mb())
+            snakemake.register_resource("mem_mb", machine.memory_mb())
 
     def _warn(self) -> None:
         summary = self.reading.summary
@@ -166,13 +171,14 @@ class Run:
     def start(self) -> None:
         """Refuse what cannot succeed. Only then change the folder."""
         with self._starting, console.plain_errors():
-            if self.started or not self.wanted or self.snakemake.touch:
+            queued = not self.snakemake.is_main_process
+            if self.started or queued or not self.wanted or self.snakemake.touch:
                 return
             self._refuse_hopeless(due := self.due)
             self.started = True
             if (self.results / places.UNFINISHED).exists():
                 console.say("The last run did not finish. Going on from the jobs that it did.")
-            console.say(*kept_fits.announce(self.results, due, self.view))
+            console.say(*self.gpus.lines or [], *kept_fits.announce(self.results, due, self.view))
             self._make_room()
             (self.results / places.UNFINISHED).touch()
             if due:
@@ -182,8 +188,7 @@ class Run:
         here = [task for task in tasks if self.snakemake.local_exec or not task.keyed]
         if lacking := [*self.estimates.memory_shortage(here), *self.estimates.disk_shortage(tasks)]:
             raise InputError(*lacking)
-        if any(cluster.uses_gpu(self.study, model) for model in _fitted(here)):
-            resolve_device(self.study.device)
+        self.gpus.settle(self.estimates.gpu_needs_mb(here))
         models = {repr(task.params["model"]): task.params["model"] for task in tasks if task.keyed}
         for model in (models[name] for name in sorted(models) if models[name].estimator):
             _try(f"custom_models.{model.name}", check_custom, model)
@@ -213,10 +218,11 @@ class Run:
         try:
             order = make_order(self.rules, self.study, input, output, params, wildcards, log)
             self.start_if_scheduling()
-            with self.slots:
-                self.workers.call(execute, order)
+            with self._gpu_for(name) as gpu, self.slots:
+                order = replace(order, job=replace(order.job, device="cuda" if gpu else "cpu"))
+                (gpu or self.workers).call(execute, order)
         except Exception as error:
-            if not self.workers.stopped:
+            if not (self.workers.stopped or isinstance(error, console.JobFailedError)):
                 model = wildcards.get("model") if name.startswith(MODELLED) else None
                 culprit = f"The model {model}" if model else "It"
                 cause = console.explain(error, culprit, self.snakemake.resource_settings.cores or 1)
@@ -225,9 +231,18 @@ class Run:
             self.progress.explained = True
             raise console.JobFailedError(name) from error
 
+    def _gpu_for(self, name: str) -> AbstractContextManager[Workers | None]:
+        if not ((task := self.rules.producer(name)) and task.keyed):
+            return nullcontext()
+        # A queued batch has not been through `start`.
+        if self.gpus.lines is None:
+            self.gpus.settle(self.estimates.gpu_needs_mb(self.wanted))
+        return self.gpus.place(task.wildcards["model"])
+
     def _interrupt(self, *_: object) -> None:
         self.progress.explained = True
         self.workers.stop()  # Snakemake would wait for the running fits
+        self.gpus.stop()
         raise KeyboardInterrupt
 
     # The targets that make no result.
@@ -244,6 +259,8 @@ class Run:
         sections = describe_with_years(self.study, self.reading.summary, self.reading.years)
         if self.reading.variants:
             sections.append(("Sensitivity", self.estimates.describe_variants(tasks, due, cores)))
+        if self.gpus.lines:
+            sections.append(("Devices", self.gpus.lines))
         print(console.sections_text([*sections, ("Estimated cost", cost)]), flush=True)
         for caution in cautions(self.study):
             console.say(f"Warning: {caution}")
@@ -261,11 +278,12 @@ class Run:
             console.say(f"The run stopped early. {console.RESUME}")
 
     def close(self) -> None:
-        if self.closed:
+        if self.closed or not self.snakemake.is_main_process:
             return
         self.closed = True
         self.progress.close()
         self.workers.stop()
+        self.gpus.stop()
         if self.wanted and not self.is_real:
             console.say(*kept_fits.announce(self.results, self.due, self.view))
         elif self.started and all((self.results / task.name).exists() for task in self.due):
@@ -306,7 +324,3 @@ def _try(setting: str, check: Callable[..., None], *arguments: Any) -> None:
         in_own_worker(check, *arguments)
     except BrokenExecutor as error:
         raise InputError(console.explain(error, setting)) from None
-
-
-def _fitted(tasks: list[Task]) -> set[str]:
-    return {task.wildcards["model"] for task in tasks if task.keyed}

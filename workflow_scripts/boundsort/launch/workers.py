@@ -14,6 +14,8 @@ from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
+from boundsort.devices import machine
+
 THREAD_LIMITS = ["OMP", "OPENBLAS", "MKL"]
 
 
@@ -41,9 +43,9 @@ def _safe_path() -> Iterator[None]:
             del os.environ["PYTHONSAFEPATH"]
 
 
-def in_own_worker(function: Callable[..., Any], *arguments: Any) -> Any:
+def in_own_worker(function: Callable[..., Any], *arguments: Any, gpu: str | None = None) -> Any:
     """Call it in a process whose memory and imports end with the call."""
-    workers = Workers(os.cpu_count() or 1)
+    workers = Workers(machine.cores(), gpu)
     try:
         return workers.call(function, *arguments)
     finally:
@@ -51,12 +53,14 @@ def in_own_worker(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 class Workers:
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, gpu: str | None = None) -> None:
         self.environment = {f"{library}_NUM_THREADS": str(threads) for library in THREAD_LIMITS}
         # loky would take a loaded library or a mapped panel for a leak, and restart the worker.
         self.environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
         # So that a custom model's sets have one order in every run.
         self.environment["PYTHONHASHSEED"] = "0"
+        if gpu is not None:
+            self.environment["CUDA_VISIBLE_DEVICES"] = gpu
         self.all: list[ProcessPoolExecutor] = []
         self.idle: list[ProcessPoolExecutor] = []
         self.lock = threading.RLock()

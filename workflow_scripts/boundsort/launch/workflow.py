@@ -1,5 +1,6 @@
 """What the rules are written with. It reads the study and its data as the Snakefile loads."""
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import product
@@ -8,16 +9,18 @@ from typing import Any, Literal
 
 import yaml
 
+from boundsort.cli import NOT_ON_WINDOWS
 from boundsort.data.checks.description import describe_with_years
+from boundsort.devices import machine
 from boundsort.errors import InputError
 from boundsort.launch import cluster, console, folder, spellings
 from boundsort.launch.config import given_study
 from boundsort.launch.declarations import DESIGN, Declarations, Wildcards
 from boundsort.launch.designs import Designs
-from boundsort.launch.estimates import machine_memory_mb
 from boundsort.launch.reading import read_data
 from boundsort.launch.run import Run
 from boundsort.portfolios.sorts import every_sort
+from boundsort.study.choices import WHERE_IT_RUNS
 from boundsort.study.models import family_of
 from boundsort.study.settings import Study
 from boundsort.tracking import places
@@ -36,6 +39,8 @@ class Workflow:
     ) -> None:
         self.variable = next(cluster.VARIABLES)
         with console.plain_errors():
+            if os.name == "nt":
+                raise InputError(NOT_ON_WINDOWS)
             self.run = run = self._load(snakemake, config, rules, snakefile)
         self.study, self.summary = run.study, run.reading.summary
         self.years, self.data = run.reading.years, run.reading.whole
@@ -178,7 +183,7 @@ class Workflow:
 
     def study_file(self) -> str:
         """A study file that gives these results, with every default filled in."""
-        settings = self.study.model_dump(mode="json", exclude={"results", "device"})
+        settings = self.study.model_dump(mode="json", exclude=set(WHERE_IT_RUNS))
         settings["window"] |= {"first_test_year": self.years[0], "last_test_year": self.years[-1]}
         return yaml.safe_dump(settings, sort_keys=False, default_flow_style=None)
 
@@ -192,7 +197,7 @@ class Workflow:
             self.run.start_if_scheduling()
             cost = self.run.cost(rule, wildcards)
             if self.run.snakemake.local_exec:
-                return min(round(cost.memory_mb), machine_memory_mb())
+                return min(round(cost.memory_mb), machine.memory_mb())
             return cluster.memory_mb(cost, attempt)
 
         return megabytes
@@ -206,6 +211,13 @@ class Workflow:
 
     def batch(self, wildcards: Any) -> str | None:
         return None if self.run.snakemake.local_exec else cluster.batch(wildcards.model)
+
+    @property
+    def partition(self) -> dict[str, ByWildcards]:
+        """The resource `slurm_partition`, if the study names them. Otherwise any default holds."""
+        if (named := self.study.slurm_partitions) is None:
+            return {}
+        return {"slurm_partition": lambda job: named.gpu if self.gpu(job) else named.cpu}
 
     def gpu(self, wildcards: Any) -> str | None:
         """As text, which Snakemake does not add up: the fits of a batch share one GPU."""

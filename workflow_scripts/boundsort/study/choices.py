@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, JsonValue
 
 MOST_VARIANTS = 500
-FIXED = ("results", "device", "models", "sensitivity")
+WHERE_IT_RUNS = ("results", "device", "slurm_partitions")
+FIXED = (*WHERE_IT_RUNS, "models", "sensitivity")
 
 
 def _dotted(block: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:

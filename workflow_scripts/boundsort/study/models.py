@@ -118,6 +118,10 @@ def boosting_cost(grid: Grid, size: Size) -> Cost:
     return Cost(1e-9 * size.rows * rounds * (15 + 0.3 * size.columns), _binned_mb(size))
 
 
+def boosting_gpu_mb(size: Size) -> float:
+    return 800 + size.mb(2.5 * size.columns + 60)
+
+
 class NetworkGrid(Section):
     l1: Values[NotNegative] = [1e-5, 1e-4, 1e-3]
     """The penalty on the sum of absolute linear weights."""
@@ -136,6 +140,10 @@ class NetworkGrid(Section):
 def network_cost(grid: Grid, size: Size) -> Cost:
     passes = _points(grid) * mean(grid["seeds"]) * min(mean(grid["epochs"]), TYPICAL_EPOCHS)
     return Cost(1e-9 * size.rows * passes * (60 + size.columns), 700 + 2 * size.panel_mb)
+
+
+def network_gpu_mb(size: Size) -> float:
+    return 2200 + 1.3 * size.panel_mb
 
 
 class CustomModel(Section):
@@ -157,16 +165,21 @@ class Family(NamedTuple):
     section: str  # its key under `grids`
     grid: type[Section]
     cost: Callable[[Grid, Size], Cost] = linear_cost
-    uses_gpu: bool = False  # if so, its module also has `has_cuda() -> bool`
+    # With this, its module also has `cuda_build`, `TRIAL_MODEL` and `TRIAL`: see devices/trial.py.
+    gpu_mb: Callable[[Size], float] | None = None
+
+    @property
+    def uses_gpu(self) -> bool:
+        return self.gpu_mb is not None
 
 
-NETWORKS = Family("network", "nn", NetworkGrid, network_cost, uses_gpu=True)
+NETWORKS = Family("network", "nn", NetworkGrid, network_cost, network_gpu_mb)
 MODELS = {
     "enet": Family("enet", "enet", EnetGrid),
     "pcr": Family("pcr", "pcr", PcrGrid),
     "pls": Family("pls", "pls", PlsGrid),
-    "rf": Family("forest", "rf", ForestGrid, forest_cost, uses_gpu=True),
-    "xgb": Family("boosting", "xgb", BoostingGrid, boosting_cost, uses_gpu=True),
+    "rf": Family("forest", "rf", ForestGrid, forest_cost),
+    "xgb": Family("boosting", "xgb", BoostingGrid, boosting_cost, boosting_gpu_mb),
     **{f"nn{depth}": NETWORKS for depth in range(1, 6)},
 }
 CUSTOM = Family("custom", "", CustomModel, custom_cost)  # each has a grid of its own

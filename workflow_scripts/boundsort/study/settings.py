@@ -168,13 +168,22 @@ class RankChanges(Section):
     """The panel's column for INV."""
 
 
+class SlurmPartitions(Section):
+    cpu: Annotated[str, Field(pattern=r"^[\w.,-]+$")]
+    """The partition for batches that ask for no GPU."""
+    gpu: Annotated[str, Field(pattern=r"^[\w.,-]+$")]
+    """The partition for those that ask for one."""
+
+
 class Study(Section):
     results: Annotated[Path, AfterValidator(lambda path: Path(normpath(path.expanduser())))]
     """The results folder. By default `results/` and the study file's stem."""
     seed: Annotated[Whole, Field(ge=0)] = 0
     """The source of every random number in fits, placebos and the bootstrap."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    """Where trees and networks run. A cluster run must name `cpu` or `cuda`."""
+    """Where `xgb` and the networks are fitted. A cluster run must name `cpu` or `cuda`."""
+    slurm_partitions: SlurmPartitions | None = None
+    """Where Slurm runs batches with a GPU, and those without."""
 
     panel: AnyPanel
     """The stocks: a block with `layout` (by default `table`) and that layout's keys."""

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from boundsort.forecasting.design import Block
+from boundsort.forecasting.engines.network_inputs import Rows
 from boundsort.forecasting.engines.network_layers import Architecture
 
 # torch.optim.Adam's and torch.nn.BatchNorm1d's defaults.
@@ -16,7 +16,7 @@ ADAM_BETAS, ADAM_EPSILON = (0.9, 0.999), 1e-8
 STATISTICS_MOMENTUM = 0.1
 
 # Networks times rows in one pass: within the cache on a CPU, and about 1 GB on a GPU.
-PASS_SIZE = {"cpu": 20_000, "cuda": 1_000_000}
+PASS_SIZE = {"cpu": 50_000, "cuda": 1_000_000}
 CHUNK_VALUES = {"cpu": 4_000_000, "cuda": 32_000_000}  # of expanded features, when forecasting
 
 
@@ -28,37 +28,6 @@ class Recipe(NamedTuple):
     learning_rate: float
     epochs: int
     patience: int
-
-
-class Rows:
-    """A block of the design matrix on a device, expanded only a batch at a time."""
-
-    def __init__(self, block: Block, device: str) -> None:
-        self.device, self.count, self.width = device, len(block.industry), block.width
-        self.characteristics = torch.as_tensor(block.characteristics, device=device)
-        self.multipliers = torch.as_tensor(block.multipliers, device=device)
-        self.industry = torch.as_tensor(block.industry, device=device)
-        self.dummies = torch.arange(block.dummies, device=device)
-
-    def room(self, count: int) -> Tensor:
-        """Memory to expand this many rows into, again and again."""
-        return self.characteristics.new_empty(min(count, self.count), self.width)
-
-    def dense(self, rows: Tensor | slice, room: Tensor) -> Tensor:
-        """These rows of `Block.dense`."""
-
-        def take(values: Tensor) -> Tensor:
-            return values[rows] if isinstance(rows, slice) else values.index_select(0, rows)
-
-        characteristics = take(self.characteristics)
-        count, columns = characteristics.shape
-        if columns == self.width:
-            return characteristics
-        matrix, first_dummy = room[:count], self.width - len(self.dummies)
-        products = matrix[:, :first_dummy].view(count, self.multipliers.shape[1], columns)
-        torch.mul(take(self.multipliers)[:, :, None], characteristics[:, None], out=products)
-        matrix[:, first_dummy:] = take(self.industry)[:, None] == self.dummies
-        return matrix
 
 
 class Networks(NamedTuple):
@@ -74,12 +43,10 @@ class Networks(NamedTuple):
         size = min(
             PASS_SIZE[rows.device] // len(self.parameters), CHUNK_VALUES[rows.device] // rows.width
         )
-        size = max(size, 64)
-        places = [slice(start, start + size) for start in range(0, rows.count, size)]
-        room = rows.room(size)
-        chunks = (rows.dense(place, room) for place in places)
-        forecasts = self.architecture.forecasts(self.parameters, self.statistics, chunks)
-        return zip(places, forecasts, strict=True)
+        frozen = self.architecture.frozen(*self[1:], rows.characteristics.dtype)
+        for start in range(0, rows.count, size := max(size, 64)):
+            place = slice(start, start + size)
+            yield place, frozen.rest(frozen.first(rows.batch(place)))
 
     def mse(self, rows: Rows, y: Tensor) -> Tensor:
         total = torch.zeros(len(self.parameters), dtype=torch.float64, device=rows.device)
@@ -91,10 +58,8 @@ class Networks(NamedTuple):
 class Stack:
     """The networks that are still training, with Adam's state. A step changes it in place."""
 
-    def __init__(
-        self, networks: Networks, recipes: list[Recipe], rows: Rows, y: Tensor, batch_size: int
-    ) -> None:
-        self.networks, self.rows, self.y, self.room = networks, rows, y, rows.room(batch_size)
+    def __init__(self, networks: Networks, recipes: list[Recipe], rows: Rows, y: Tensor) -> None:
+        self.networks, self.rows, self.y = networks, rows, y
         column = networks.parameters.new_tensor
         self.l1 = column([[recipe.l1] for recipe in recipes])
         self.learning_rate = column([[recipe.learning_rate] for recipe in recipes])
@@ -111,10 +76,10 @@ class Stack:
     def step(self, batch: Tensor) -> None:
         """One step of Adam on the MSE of these rows plus the L1 penalty."""
         architecture, parameters, statistics = self.networks
-        x, y = self.rows.dense(batch, self.room), self.y.index_select(0, batch)
-        # Every pass reads all of x, so a wide one is better shared by more networks.
-        pass_size = max(PASS_SIZE[self.rows.device], 50 * self.rows.width)
-        groups = parameters.split(max(1, pass_size // len(batch)))
+        if batch.is_cpu:
+            batch = torch.from_numpy(np.sort(batch.numpy()))
+        x, y = self.rows.batch(batch), self.y.index_select(0, batch)
+        groups = parameters.split(max(1, PASS_SIZE[self.rows.device] // len(batch)))
         passes = [architecture.gradient(group, x, y) for group in groups]
         gradient, batch_statistics = map(torch.cat, zip(*passes, strict=True))
         statistics.lerp_(batch_statistics, STATISTICS_MOMENTUM)
@@ -180,7 +145,7 @@ def train(
     rows, y = training
     generators = [np.random.default_rng([seed, recipe.member]) for recipe in recipes]
     initial = [part.to(y) for part in architecture.initial(generators)]
-    stack = Stack(Networks(architecture, *initial), recipes, rows, y, batch_size)
+    stack = Stack(Networks(architecture, *initial), recipes, rows, y)
     best = Networks(architecture, *(torch.full_like(part, torch.nan) for part in initial))
     best_loss, best_epoch = [np.inf] * len(recipes), [0] * len(recipes)
 

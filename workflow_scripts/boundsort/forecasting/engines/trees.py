@@ -1,124 +1,124 @@
-"""What the forest and boosting share: XGBoost's binned matrix, and its trees as arrays."""
+"""Trees as arrays, and what they forecast. The forest and boosting share these."""
 
-import json
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
-import xgboost
 
-from boundsort.forecasting.task import Sample, Task
+from boundsort.forecasting.design import Block
+from boundsort.forecasting.engines.compiled import exact
 
-BINS = 64
-
-
-@cache
-def has_cuda() -> bool:
-    """XGBoost moves to the CPU with only a warning, so try it and see where it ran."""
-    if not xgboost.build_info()["USE_CUDA"]:
-        return False
-    with warnings.catch_warnings(action="ignore"):
-        booster = xgboost.train({"device": "cuda"}, xgboost.DMatrix([[0.0]], [0.0]), 1)
-    return "cuda" in json.loads(booster.save_config())["learner"]["generic_param"]["device"]
-
-
-def engine_settings(task: Task) -> dict[str, Any]:
-    return {
-        "tree_method": "hist",
-        "max_bin": BINS,
-        "device": task.device,
-        "nthread": 1,
-        "base_score": float(np.float32(task.train.y.mean())),
-    }
-
-
-def bin_edges(train: Sample) -> np.ndarray:
-    """Each column's lower edges, bins by columns. Ranks are uniform, so no row need be read."""
-    even = np.linspace(-1, 1, BINS - 1)[:-1]
-    # Returns differ most in the tails: there the bins are as narrow as XGBoost's usual 256.
-    levels = (1 + 0.25 * even + 0.75 * np.sin(even * np.pi / 2)) / 2
-    ranks = np.linspace(-1, 1, 1001)
-    design, columns = train.design, []
-    for multiplier in design.multipliers_in(train.months).T:
-        edges = np.quantile(np.outer(multiplier, ranks), levels)
-        # Missing values are ranked 0, and get a bin to themselves.
-        columns += [np.sort(np.r_[edges, 0, 1e-9])] * len(design.characteristics)
-    columns += [np.arange(BINS) > 0] * len(design.industries)
-    return np.column_stack(columns).astype(np.float32)
-
-
-def binned_matrix(train: Sample) -> xgboost.QuantileDMatrix:
-    # A matrix with no more values than bins takes its own values as edges.
-    edges = xgboost.QuantileDMatrix(bin_edges(train), max_bin=BINS, nthread=1)
-    return xgboost.QuantileDMatrix(_Chunks(train), ref=edges, max_bin=BINS, nthread=1)
-
-
-class _Chunks(xgboost.DataIter):
-    """Hands XGBoost the rows a piece at a time, so that they are never all dense at once."""
-
-    def __init__(self, sample: Sample) -> None:
-        super().__init__()
-        self._sample = sample
-        self.reset()
-
-    def reset(self) -> None:
-        self._chunks = self._sample.chunks()
-
-    def next(self, input_data: Callable[..., None]) -> bool:
-        for place, block in self._chunks:
-            input_data(data=block.dense(), label=self._sample.y[place])
-            return True
-        return False
-
-
-def by_column(sample: Sample) -> list[tuple[slice, np.ndarray]]:
-    """The sample's chunks, laid out for `Trees.descend`."""
-    return [(place, block.dense().T.copy()) for place, block in sample.chunks()]
+ROWS_AT_ONCE = 64  # they stay in the processor's cache while every tree is applied
 
 
 class Trees(NamedTuple):
-    """The nodes of many trees, end to end."""
+    """The nodes of many trees, end to end. Unsigned places spare the compiled loops a test."""
 
-    roots: np.ndarray
-    feature: np.ndarray
-    threshold: np.ndarray
-    children: np.ndarray  # nodes by (below the threshold, at or above it); a leaf's are itself
-    value: np.ndarray  # a leaf's own; above the leaves, their mean over the training rows
-
-    def descend(self, roots: np.ndarray, columns: np.ndarray, depth: int) -> Iterator[np.ndarray]:
-        """Each row's node at depths 1 to `depth`, as trees by rows, given features by rows."""
-        count = columns.shape[1]
-        nodes, values = roots[:, None], columns[self.feature[roots]]
-        for level in range(depth):
-            if level:
-                values = columns.take(self.feature.take(nodes) * count + np.arange(count))
-            nodes = self.children.take(2 * nodes + (values >= self.threshold.take(nodes)))
-            yield nodes
+    roots: np.ndarray  # uint32
+    feature: np.ndarray  # uint32
+    threshold: np.ndarray  # float32
+    children: np.ndarray  # uint32, nodes by (below the threshold, or not); a leaf's are itself
+    value: np.ndarray  # what a tree that ended at this node would add
 
 
-def read_trees(boosters: Iterable[xgboost.Booster]) -> Trees:
-    parts: list[Trees] = []
-    start = 0
-    for booster in boosters:
-        model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
-        for tree in model["trees"]:
-            parts.append(_read_tree(tree, start))
-            start += len(parts[-1].value)
-    return Trees(*map(np.concatenate, zip(*parts, strict=True)))
+def joined(parts: Iterable[Trees]) -> Trees:
+    shifted, start = [], 0
+    for part in parts:
+        shifted.append(part._replace(roots=part.roots + start, children=part.children + start))
+        start += len(part.value)
+    return Trees(*map(np.concatenate, zip(*shifted, strict=True)))
 
 
-def _read_tree(tree: dict[str, Any], start: int) -> Trees:
-    # XGBoost keeps a leaf's value where a split has its threshold.
-    threshold = np.array(tree["split_conditions"], np.float32)
-    value, rows = threshold.tolist(), tree["sum_hessian"]
-    children = list(zip(tree["left_children"], tree["right_children"], strict=True))
-    for node in reversed(range(len(value))):  # children come after their parent
-        left, right = children[node]
-        if left < 0:
-            children[node] = node, node
-        else:
-            value[node] = (rows[left] * value[left] + rows[right] * value[right]) / rows[node]
-    feature = np.array(tree["split_indices"])
-    return Trees(np.array([start]), feature, threshold, start + np.array(children), np.array(value))
+@exact
+def _step_down(trees: Trees, x: np.ndarray, nodes: np.ndarray) -> None:
+    feature, threshold, children = trees.feature, trees.threshold, trees.children
+    for row in range(len(x)):
+        node = nodes[row]
+        nodes[row] = children[node, np.uint32(x[row, feature[node]] >= threshold[node])]
+
+
+@exact
+def sums_by_depth(trees: Trees, x: np.ndarray, first: int, last: int) -> np.ndarray:
+    """Each row's sum over the trees, were they cut at each depth from `first` to `last`."""
+    sums, nodes = np.zeros((last - first + 1, len(x))), np.empty(ROWS_AT_ONCE, np.uint32)
+    for start in range(0, len(x), ROWS_AT_ONCE):
+        rows = x[start : start + ROWS_AT_ONCE]
+        for root in trees.roots:
+            nodes[:] = root
+            for depth in range(1, last + 1):
+                _step_down(trees, rows, nodes)
+                if depth >= first:
+                    own = sums[depth - first, start:]
+                    for row in range(len(rows)):
+                        own[row] += trees.value[nodes[row]]
+    return sums
+
+
+@exact
+def running_losses(trees: Trees, x: np.ndarray, depth: int, errors: np.ndarray) -> np.ndarray:
+    """Take each tree in turn from the `errors`, and give their sum of squares after it."""
+    losses, nodes = np.zeros(len(trees.roots)), np.empty(ROWS_AT_ONCE, np.uint32)
+    for start in range(0, len(x), ROWS_AT_ONCE):
+        rows, own = x[start : start + ROWS_AT_ONCE], errors[start:]
+        for tree, root in enumerate(trees.roots):
+            nodes[:] = root
+            for _ in range(depth):
+                _step_down(trees, rows, nodes)
+            total = 0.0
+            for row in range(len(rows)):
+                own[row] -= trees.value[nodes[row]]
+                total += own[row] ** 2
+            losses[tree] += total
+    return losses
+
+
+def changes_in_sum(trees: Trees, block: Block, depth: int) -> np.ndarray:
+    """Characteristics by rows: how the trees' sum moves if that one's rank is set to 0."""
+    count, columns = block.characteristics.shape[1], np.arange(block.width, dtype=np.uint32)
+    owner = np.where(columns < block.width - block.dummies, columns % max(count, 1), count)
+    return _changes(trees, block.dense(), depth, owner.astype(np.uint32), count).T[:count]
+
+
+@exact
+def _changes(trees: Trees, x: np.ndarray, depth: int, owner: np.ndarray, count: int) -> np.ndarray:
+    """Only a characteristic on a row's path can move it, and only where a 0 turns the other way.
+
+    Dummies have the `owner` `count`, whose changes are worked out and not used.
+    """
+    feature, threshold, children = trees.feature, trees.threshold, trees.children
+    changes, path = np.zeros((len(x), count + 1)), np.empty((depth + 1, ROWS_AT_ONCE), np.uint32)
+    turned, nodes = np.empty(ROWS_AT_ONCE, np.uint32), np.empty(ROWS_AT_ONCE, np.uint32)
+    for start in range(0, len(x), ROWS_AT_ONCE):
+        rows, own = x[start : start + ROWS_AT_ONCE], changes[start:]
+        for root in trees.roots:
+            path[0] = root
+            for level in range(depth):
+                path[level + 1] = path[level]
+                _step_down(trees, rows, path[level + 1])
+            for level in range(depth):
+                found = 0
+                for row in range(len(rows)):
+                    node = path[level, row]
+                    turned[found], nodes[found] = (
+                        row,
+                        children[node, np.uint32(threshold[node] <= 0)],
+                    )
+                    found += nodes[found] != path[level + 1, row]
+                for _ in range(level + 1, depth):
+                    for at in range(found):
+                        row, node = turned[at], nodes[at]
+                        zeroed = owner[feature[node]] == owner[feature[path[level, row]]]
+                        value = rows[row, feature[node]] * np.float32(not zeroed)
+                        nodes[at] = children[node, np.uint32(value >= threshold[node])]
+                for at in range(found):
+                    row, counts = turned[at], True
+                    whose = owner[feature[path[level, row]]]
+                    for above in range(level):  # unless the same 0 had already left the path
+                        node = path[above, row]
+                        left = (
+                            children[node, np.uint32(threshold[node] <= 0)] != path[above + 1, row]
+                        )
+                        counts &= not (left & (owner[feature[node]] == whose))
+                    moved = trees.value[nodes[at]] - trees.value[path[depth, row]]
+                    own[row, whose] += counts * moved
+    return changes

@@ -1,0 +1,1 @@
+"""What this machine has to give: cores, memory, and GPUs that have been seen to work."""
