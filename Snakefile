@@ -30,8 +30,8 @@ envvars:
 rule all:
     """The whole study, through to the report."""
     input:
-        expand(results / "tables/{table}.tex", table=TABLES),
         results / "report.html",
+        results / "replication.zip",
         results / "panel/stocks.parquet",
 
 

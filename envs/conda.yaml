@@ -11,6 +11,7 @@ dependencies:
   - numba>=0.63
   - numpy>=2.2
   - openpyxl>=3.1.5
+  - packaging>=24
   - pandas>=3.0
   - psutil>=7
   - psycopg>=3.2

@@ -89,9 +89,7 @@ def main() -> None:
     install(found if options.device == "auto" else options.device, extras, options.lowest)
     imports = [sys.executable, "-c", "import xgboost"]
     if system == "Darwin" and subprocess.run(imports, check=False, capture_output=True).returncode:
-        sys.exit(
-            "XGBoost needs OpenMP, which macOS lacks. Run `brew install libomp`, and then this again."
-        )
+        sys.exit("XGBoost needs OpenMP, which macOS lacks. Install it with `brew install libomp`.")
 
 
 if __name__ == "__main__":

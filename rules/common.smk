@@ -7,6 +7,7 @@ from boundsort.jobs import credibility as credibility_jobs
 from boundsort.jobs import exhibits as exhibit_jobs
 from boundsort.jobs import forecasts as forecast_jobs
 from boundsort.jobs import importance as importance_jobs
+from boundsort.jobs import package as package_jobs
 from boundsort.jobs import portfolios as portfolio_jobs
 from boundsort.jobs import uncertainty as uncertainty_jobs
 from boundsort.jobs import variants as variant_jobs

@@ -2,7 +2,7 @@
 SHOWN = (
     *("all_models", "models", "combinations", "levels", "headline_level", "simulated", "factors"),
     *("portfolio", "window", "target", "seed", "newey_west_lags", "bootstrap", "placebo"),
-    *("sensitivity", "interval_coverage"),
+    *("sensitivity", "interval_coverage", "model_names"),
 )
 
 
@@ -35,7 +35,7 @@ rule latex:
         mem_mb=boundsort.memory("latex"),
     params:
         code=code(exhibit_jobs.latex, *exhibit_catalog.MODULES),
-        settings=study.only(*SHOWN),
+        settings=study.only(*SHOWN, "label_prefix", "report.label_prefix"),
         years=YEARS,
         data=boundsort.data,
     run:
@@ -68,13 +68,19 @@ rule figure:
         work(input, output, params, wildcards, log)
 
 
+ON_THE_PAGE = dict(
+    gathered(lambda wildcards: ["fits"]),
+    tables=tables_named(TABLES),
+    exhibits=expand(results / "tables/{name}.{kind}", name=TABLES, kind=["csv", "tex"])
+    + expand(results / "figures/{name}.{kind}", name=FIGURES, kind=["pdf", "png"]),
+)
+
+
 rule page:
     """The report: one HTML file that opens offline."""
     input:
         changes("page"),
-        **gathered(lambda wildcards: ["fits"]),
-        tables=tables_named(TABLES),
-        figures=expand(results / "figures/{figure}.png", figure=FIGURES),
+        **ON_THE_PAGE,
     output:
         html=report(results / "report.html", category="Report"),
     log:
@@ -89,6 +95,37 @@ rule page:
         study_file=lambda wildcards: boundsort.study_file(),
         check=lambda wildcards: boundsort.data_check(),
         input_digests=boundsort.run.reading.input_digests,
+        years=YEARS,
+        data=boundsort.data,
+    run:
+        work(input, output, params, wildcards, log)
+
+
+rule package:
+    """What `boundsort export` hands out: all that reproduces the study, and none of its data."""
+    input:
+        changes("package"),
+        **ON_THE_PAGE,
+        portfolios=[
+            results / f"portfolios/{model}/{sort}.parquet"
+            for model in study.all_models
+            for sort in [*study.sorts, *(rule.name for rule in contest(study, model))]
+        ],
+    output:
+        package=results / "replication.zip",
+    log:
+        results / "logs/replication.zip.log",
+    localrule: True
+    resources:
+        mem_mb=boundsort.memory("package"),
+    params:
+        code=code(package_jobs.make, *exhibit_catalog.MODULES, *TEMPLATES, package_jobs.README),
+        settings=study.only(*SHOWN, "panel", "outside_forecasts"),
+        name=lambda wildcards: study.name,
+        study_file=lambda wildcards: boundsort.replication["study_file"],
+        inputs=lambda wildcards: boundsort.replication["inputs"],
+        modules=lambda wildcards: boundsort.replication["modules"],
+        check=lambda wildcards: boundsort.data_check(shareable=True),
         years=YEARS,
         data=boundsort.data,
     run:

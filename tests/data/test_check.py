@@ -30,7 +30,7 @@ def test_the_check_of_a_worked_table(tmp_path):
     assert sections["Rows dropped"] == ["1: repeats of an identical row"]
     assert sections["Which features go with which return"] == [
         "Stock A, as known at the end of 1992-01: x = 1.",
-        "They forecast its excess return over 1992-02: 0.027, "
+        "They are paired with its realised excess return over 1992-02: 0.027, "
         "which is 0.03 less a risk-free rate of 0.003.",
     ]
     assert "Warnings" not in sections

@@ -1,9 +1,11 @@
 """Finished studies to present: the real analyses, run on a small made-up market."""
 
 import json
+import tempfile
 from dataclasses import replace
 from functools import cache
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,8 @@ from boundsort.months import january, month_name
 from boundsort.portfolios.sorts import bound_sort
 from boundsort.report import catalog
 from boundsort.report.context import Context, Provenance
+from boundsort.report.formats.spreadsheet import csv_text
+from boundsort.report.formats.tables import latex_text
 from boundsort.report.page import page_html
 from boundsort.study.settings import Portfolio, level_name
 from tests.analyses import builders
@@ -39,6 +43,8 @@ PROVENANCE = Provenance(
     {"numpy": "2"},
     {"fits": 61},
     ["cpu"],
+    "2020-02-03",
+    {"boundsort": "0123456789"},
 )
 
 
@@ -219,7 +225,18 @@ def shown(names, context):
     return [name for name in names if name not in absent]
 
 
-def make_page(context, png, name="a_b&c <b>"):
+def make_page(context, png, name="a_b&c <b>", **options):
     """The page, with one picture standing in for every figure that has none of its own."""
-    figures = {name: png(name) for name in shown(catalog.FIGURES, context)}
-    return page_html(context, name, figures, [("Panel", ["60 stocks <b>"])], PROVENANCE)
+    with tempfile.TemporaryDirectory() as folder:
+        contents = {}
+        for each in shown(catalog.FIGURES, context):
+            contents |= {f"{each}.png": png(each).read_bytes(), f"{each}.pdf": b"%PDF"}
+        for each in shown(catalog.TABLES, context):
+            csv = csv_text(context.table(each), context.study.simulated)
+            contents[f"{each}.csv"] = csv.encode()
+            contents[f"{each}.tex"] = latex_text(catalog.TABLES[each], context).encode()
+        files = {file: Path(folder, file) for file in contents}
+        for file, content in contents.items():
+            files[file].write_bytes(content)
+        check = [("Panel", ["60 stocks <b>"])]
+        return page_html(context, name, files, check, PROVENANCE, **options)

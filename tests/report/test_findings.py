@@ -53,7 +53,7 @@ def with_summary(context, **changes):
             "more than chance for 1 of 10 models (enet).",
             "higher for 8 of 10 models, and lower for 2 of 10 models (nn4 and nn5).",
         ),
-        ([0.5, -0.5], [0.01, 0.01], "It depends", "1 gain and 1 loss are significant at 5%"),
+        ([0.5, -0.5], [0.01, 0.01], "It depends", "1 gain and 1 loss are significant, with a p"),
         ([0.5, -0.5], [0.5, 0.01], "worse for 1 of 2 models (pcr).", "1 loss is significant"),
         (
             [0.5, 0, NAN],
@@ -69,12 +69,28 @@ def test_is_it_real(gaps, adjusted, verdict, evidence):
     assert evidence in found.evidence
 
 
+@pytest.mark.parametrize(
+    ("gaps", "adjusted", "won", "sure"),
+    [
+        ([0.5], [0.01], "5% bound beat sorting on the forecast alone, by 0.50", "gain is more"),
+        ([-0.3, -0.1], [0.5] * 2, "alone beat sorting on the 5% bound, by 0.20", "could be chance"),
+        ([-0.3, 0.1], [0.01, 0.5], "1.00 against 0.90, on average over 2", "loss is more than"),
+        ([0.001], [NAN], "tied with", "too short"),
+    ],
+)
+def test_the_headline_says_who_won_by_how_much_and_how_surely(gaps, adjusted, won, sure):
+    first, second = answer(findings.headline, sharpe_gaps=gap_table(gaps, adjusted))
+    assert won in first
+    assert sure in second
+    assert "level" not in first + second
+
+
 def test_a_gain_at_another_level_is_named_with_that_level():
     other = gap_table([0.9], [0.01]).assign(sort="q10")
     gaps = pd.concat([gap_table([-0.1], [0.9]), other], ignore_index=True)
     found = answer(findings.is_it_real, sharpe_gaps=gaps)
-    assert found.verdict == "The gain is more than chance for enet, at the 10% level."
-    assert "At the 5% level the long-short Sharpe ratio before costs is 0.90" in found.evidence
+    assert found.verdict == "The gain is more than chance for enet, with the 10% bound."
+    assert "With the 5% bound, the long-short Sharpe ratio before costs is 0.90" in found.evidence
 
 
 @pytest.mark.parametrize(
@@ -114,7 +130,7 @@ def test_placebos_are_counted_by_model():
     similar = placebo.assign(p_value=0.3)
     found = answer(findings.what_is_its_source, placebo=placebo, volatility_placebo=similar)
     assert "or less, for 2 of 3 models (enet and pcr)." in found.evidence
-    assert found.evidence.endswith("similar volatility does so for no model.")
+    assert found.evidence.endswith("similar volatility does so for none of the models.")
 
 
 def test_too_few_placebo_draws_are_not_read_as_a_failure():
@@ -166,7 +182,7 @@ def test_the_variants_are_counted_and_what_was_not_varied_is_named():
     assert "4 variants of the study, the bounds gain in 75% of cases, and significantly in 25%" in (
         found.verdict
     )
-    assert "The window and the target were not varied" in found.evidence
+    assert "The window and the target were not varied" in found.verdict
     assert found.lines == "sensitivity:\n  window.folds: [3, 5]\n  target: [excess, demeaned]"
 
 

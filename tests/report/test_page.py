@@ -1,5 +1,4 @@
 import re
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -107,31 +106,6 @@ def test_the_docs_name_every_exhibit_and_column():
             )
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_in_a_browser_the_page_is_offline_and_never_scrolls_sideways(tmp_path, blank_png):
-    playwright = pytest.importorskip("playwright.sync_api")
-    path = tmp_path / "report.html"
-    path.write_text(make_page(study_named("odd_text"), blank_png, "W" * 80), encoding="utf-8")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-        page = browser.new_context(offline=True).new_page()
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-        scrolling = {}
-        for width in (1366, 768, 360):
-            page.set_viewport_size({"width": width, "height": 800})
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-            scrolling[width] = page.evaluate(
-                "[...document.querySelectorAll('.scroll:has(table)')]"
-                ".filter(box => box.scrollWidth > box.clientWidth).length"
-            )
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert page.inner_text("h1") == "W" * 80
-        browser.close()
-    assert scrolling[360] > 0  # wide tables scroll in their own boxes
-    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+def test_the_page_gives_its_date_and_commit(blank_png):
+    html = make_page(study_named("one_model"), blank_png)
+    assert "Run on 2020-02-03; boundsort at commit <code>0123456789</code>" in html

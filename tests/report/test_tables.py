@@ -178,6 +178,33 @@ def test_a_table_with_no_rows_says_so():
         assert catalog.TABLES[name].when_empty in tables.latex_text(catalog.TABLES[name], empty)
 
 
+def test_the_chosen_levels_note_counts_its_own_months():
+    context = study_named("one_model")
+    months = context.table("chosen_level")["months"].item()
+    assert 0 < months < 47
+    assert f"to 2009-11, the {months} months" in " ".join(note_of("chosen_level", context).split())
+
+
+def renamed(context, **report):
+    settings = context.study.report.model_copy(update=report)
+    study = context.study.model_copy(update={"report": settings})
+    return replace(context, study=study).with_names(study.model_names)
+
+
+def test_models_are_named_as_the_paper_or_the_user_names_them():
+    context = renamed(study_named("ten_models"), names={"rf": "Forest & co"})
+    text = tables.latex_text(catalog.TABLES["sharpe_gaps"], context)
+    assert re.findall(r"ENet|NN1|Forest \\& co|\benet\b|\brf\b", text) == [
+        "ENet",
+        r"Forest \& co",
+        "NN1",
+    ]
+
+
+def test_no_caption_is_a_question():
+    assert [each.name for each in catalog.EXHIBITS if "?" in each.title] == []
+
+
 def compile_latex(body, preamble, folder):
     source = rf"{preamble}\usepackage{{array,booktabs,longtable}}\begin{{document}}"
     (folder / "all.tex").write_text(f"{source}\n{body}\n\\end{{document}}\n", encoding="ascii")
@@ -220,3 +247,17 @@ def test_users_text_is_printed_and_not_run(tmp_path):
     compile_latex("\\\\\n".join(lines), PREAMBLES[0], tmp_path)
     printed = subprocess.check_output(["pdftotext", "all.pdf", "-"], cwd=tmp_path, text=True)
     assert printed.splitlines()[: len(texts) + 1] == [*texts, "[U+682A]"]
+
+
+@pytest.mark.skipif(
+    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex, pdftotext"
+)
+def test_short_tables_of_two_studies_go_whole_into_one_manuscript(tmp_path):
+    table, body = catalog.TABLES["chosen_level"], ""
+    for prefix in ("us", "taiwan"):
+        context = renamed(study_named("ten_models"), label_prefix=prefix)
+        body += rf"\newpage Text\par\vspace{{0.8\textheight}}{tables.latex_text(table, context)}"
+    assert "multiply" not in compile_latex(body, PREAMBLES[0], tmp_path)
+    assert len(set(re.findall(r"\\label{(.*?)}", body))) == 2
+    printed = subprocess.check_output(["pdftotext", "all.pdf", "-"], cwd=tmp_path, text=True)
+    assert ["NN5" in sheet for sheet in printed.split("\f") if "ENet" in sheet] == [True, True]

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -97,6 +98,7 @@ class Project:
             for name in ("rules", "profiles", "workflow_scripts"):
                 shutil.copytree(ROOT / name, self.code / name)
             shutil.copy(ROOT / "Snakefile", self.code)
+            shutil.copy(ROOT / "pyproject.toml", self.code)
         return self.code / ("" if file.endswith(".smk") else "workflow_scripts/boundsort") / file
 
     def edit_code(self, file, added):
@@ -186,10 +188,14 @@ def documented(results):
 
 
 def content(results, name):
-    """A file's bytes, without the run times."""
+    """A file's bytes, without the run times, dates and commits."""
     text = (results / name).read_bytes()
     if name == "report.html":
-        return re.sub(rb"[\d,.]+ s</dd>", b"", text)
+        return re.sub(rb'[\d,.]+ s</dd>|<p class="made">.*?</p>', b"", text, flags=re.DOTALL)
+    if name == "replication.zip":
+        with zipfile.ZipFile(results / name) as package:
+            dated = ("code/", "README.md", "report.html")
+            return {n: package.read(n) for n in package.namelist() if not n.startswith(dated)}
     return json.loads(text) | {"seconds": 0} if name.endswith(".json") else text
 
 

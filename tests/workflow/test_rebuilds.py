@@ -19,7 +19,7 @@ from tests.workflow.project import (
     stocks,
 )
 
-EXHIBITS = ("analyses/", "tables/", "figures/", "panel/", "variants/", "report.html")
+EXHIBITS = ("analyses/", "tables/", "figures/", "panel/", "variants/", "report.html", "replication")
 slow = pytest.mark.slow
 
 

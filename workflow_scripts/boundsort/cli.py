@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 from boundsort import __version__
+from boundsort.errors import InputError
+from boundsort.replication.export import export as export_package
 
 STUDY_FILE = "BOUNDSORT_STUDY"  # named here, so that Snakemake and its queued jobs never parse it
 NOT_ON_WINDOWS = "boundsort does not run on Windows itself. Install it inside WSL (wsl --install)."
@@ -18,6 +20,7 @@ examples:
   boundsort run --cores 8 --configfile study.yaml          the whole study
   boundsort run --profile slurm --configfile study.yaml    the same on a Slurm cluster
   boundsort prune --configfile study.yaml                  show the kept fits that it does not use
+  boundsort export results/study package.zip               what a journal asks for, without the data
 
 targets of run: all (the default), check, fits, performance, or a result file's path
 """
@@ -96,6 +99,9 @@ def main() -> None:
     prune.add_argument("--configfile", help="the study (the demo)")
     prune.add_argument("--config", nargs="+", default=[], help="settings that override it")
     prune.add_argument("--delete", action="store_true", help="remove those fits")
+    export = commands.add_parser("export", help="write a finished study's replication package")
+    export.add_argument("results", type=Path, help="the study's results folder")
+    export.add_argument("package", type=Path, help="the zip file to write")
     start = commands.add_parser("init", help="write a commented study file to start from")
     start.add_argument("file", nargs="?", type=Path, default="study.yaml", help="(study.yaml)")
     examples = sorted(file.stem for file in (workflow_folder() / "examples").glob("*.yaml"))
@@ -103,6 +109,12 @@ def main() -> None:
     options = parser.parse_args()
     if options.command == "init":
         init(options.file, options.example)
+    elif options.command == "export":
+        try:
+            export_package(options.results.expanduser(), options.package.expanduser())
+        except InputError as error:
+            sys.exit(str(error))
+        print(f"Wrote {options.package}. It holds no stock's id, return or characteristic.")
     elif options.command == "snakefile":
         print(workflow_folder() / "Snakefile")
     else:

@@ -1,20 +1,21 @@
 """A table as LaTeX, a figure, and the report that shows them all."""
 
-import platform
 from collections import defaultdict
+from collections.abc import Collection
+from datetime import date
 from functools import partial
-from importlib.metadata import packages_distributions, version
+from pathlib import Path
 
-import boundsort
 from boundsort.jobs import gather
 from boundsort.jobs.job import Job
+from boundsort.replication import environment
 from boundsort.report import catalog
 from boundsort.report.context import Context, Provenance
 from boundsort.report.formats.figures import draw
 from boundsort.report.formats.tables import latex_text
 from boundsort.report.page import page_html
 
-LIBRARIES = "snakemake numpy pandas sklearn xgboost torch statsmodels pyarrow"
+LIBRARIES = "snakemake numpy pandas scikit-learn xgboost torch numba statsmodels pyarrow"
 
 
 def latex(job: Job) -> None:
@@ -27,9 +28,14 @@ def figure(job: Job) -> None:
 
 
 def page(job: Job) -> None:
-    images = {file.stem: file for file in job.input.figures}
-    html = page_html(_context(job), job.params.name, images, job.params.check, _provenance(job))
-    job.output.html.write_text(html, encoding="utf-8")
+    job.output.html.write_text(
+        report_text(job, provenance(job, job.params.input_digests)), encoding="utf-8"
+    )
+
+
+def report_text(job: Job, made: Provenance, withheld: Collection[str] = ()) -> str:
+    files = {file.name: file for file in job.input.exhibits}
+    return page_html(_context(job), job.params.name, files, job.params.check, made, withheld)
 
 
 def _context(job: Job) -> Context:
@@ -40,21 +46,20 @@ def _context(job: Job) -> Context:
         table=partial(gather.table, job),
         series=partial(gather.series, job),
         example_bands=partial(gather.example_bands, job),
-    )
+    ).with_names(job.params.settings.model_names)
 
 
-def _provenance(job: Job) -> Provenance:
-    installed = packages_distributions()
-    packages = [installed[library][0] for library in LIBRARIES.split() if library in installed]
-    versions = {"boundsort": boundsort.__version__, "python": platform.python_version()}
+def provenance(job: Job, digests: dict[str, str]) -> Provenance:
     fits = gather.fit_records(job)
     seconds: dict[str, float] = defaultdict(float)
     for fit in fits:
         seconds[f"{fit['model']} fits"] += fit["seconds"]
     return Provenance(
         settings_yaml=job.params.study_file,
-        digests=job.params.input_digests,
-        versions=versions | {package: version(package) for package in packages},
+        digests=digests,
+        versions=environment.own_versions() | environment.versions_of(LIBRARIES.split()),
         seconds=seconds,
         devices=sorted({fit["device"] for fit in fits}),
+        date=date.today().isoformat(),
+        commits=environment.commits(Path.cwd()),
     )

@@ -68,7 +68,7 @@ class Estimates:
             seconds = (2 + len(task.params["variants"])) * (0.01 + 2e-7 * self.test_rows)
         elif "model" in task.wildcards:
             seconds = 0.05 + 5e-7 * self.test_rows
-        elif task.rule in ("figure", "page"):
+        elif task.rule in ("figure", "page", "package"):
             seconds = 2
         return Cost(OVERHEAD_SECONDS + seconds, memory_mb)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal
@@ -20,7 +20,7 @@ from boundsort.launch.designs import Designs
 from boundsort.launch.reading import read_data
 from boundsort.launch.run import Run
 from boundsort.portfolios.sorts import every_sort
-from boundsort.study.choices import WHERE_IT_RUNS
+from boundsort.replication.inputs import own_code, portable, settings_in_full
 from boundsort.study.models import family_of
 from boundsort.study.settings import Study
 from boundsort.tracking import places
@@ -182,13 +182,19 @@ class Workflow:
         return fit_code(self.run.rules.sources, settings, self.study.results)
 
     def study_file(self) -> str:
-        """A study file that gives these results, with every default filled in."""
-        settings = self.study.model_dump(mode="json", exclude=set(WHERE_IT_RUNS))
-        settings["window"] |= {"first_test_year": self.years[0], "last_test_year": self.years[-1]}
-        return yaml.safe_dump(settings, sort_keys=False, default_flow_style=None)
+        return _as_yaml(settings_in_full(self.study, self.years))
 
-    def data_check(self) -> list[tuple[str, list[str]]]:
-        return describe_with_years(self.study, self.summary, self.years)
+    def data_check(self, shareable: bool = False) -> list[tuple[str, list[str]]]:
+        return describe_with_years(self.study, self.summary, self.years, shareable)
+
+    @cached_property
+    def replication(self) -> dict[str, Any]:
+        """The params that tell someone else what to supply and install."""
+        reading, sources = self.run.reading, self.run.rules.sources
+        studies = [each.study for each in (reading, *reading.variants)]
+        settings, inputs = portable(studies, self.years, reading.input_digests)
+        code, modules = own_code(studies, sources)
+        return {"study_file": _as_yaml(settings), "inputs": inputs + code, "modules": modules}
 
     # Resources.
 
@@ -222,3 +228,7 @@ class Workflow:
     def gpu(self, wildcards: Any) -> str | None:
         """As text, which Snakemake does not add up: the fits of a batch share one GPU."""
         return "gpu:1" if cluster.uses_gpu(self.study, wildcards.model) else None
+
+
+def _as_yaml(settings: dict[str, Any]) -> str:
+    return yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)

@@ -37,10 +37,11 @@ class Exhibit:
     name: str  # of its files. A table shows the analysis of this name.
     section: Section
     place: float  # within the section
-    title: str
+    title: str  # and its caption in a manuscript, so no question
     reading: str  # how to read it. It takes the fields of `notes.fill`.
     _: KW_ONLY
     needs: Need | None = None  # without which it is left out
+    names_stocks: bool = False  # or gives their values, so that it may not be shared
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, JsonValue
 
 MOST_VARIANTS = 500
 WHERE_IT_RUNS = ("results", "device", "slurm_partitions")
-FIXED = (*WHERE_IT_RUNS, "models", "sensitivity")
+FIXED = (*WHERE_IT_RUNS, "models", "sensitivity", "report", "example_stock")
 
 
 def _dotted(block: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
@@ -26,7 +26,7 @@ def _checked(block: Any) -> Any:
     choices: dict[str, list[Any]] = {}
     for key, values in _dotted(block):
         if key.partition(".")[0] in FIXED:
-            raise ValueError(f"`{key}` cannot vary. Every model is compared in every variant.")
+            raise ValueError(f"`{key}` cannot vary. Set it once, outside `sensitivity`.")
         if not values:
             raise ValueError(f"`{key}` has no values. List some, or remove it.")
         for other in choices:

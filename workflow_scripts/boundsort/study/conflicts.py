@@ -22,6 +22,10 @@ def conflicts(study: Study) -> Iterator[str]:
     for name in study.custom_models.keys() & study.outside_forecasts.keys():
         yield f"{name} names both a custom model and outside forecasts. Rename one."
     yield from _combinations(study)
+    for name in study.report.names.keys() - {*known, *study.all_models}:
+        yield f"report.names: there is no model {name!r}. Use its name under `models`."
+    if twice := _repeated(list(study.model_names.values())):
+        yield f"report.names: two models would be shown as {twice}. Give one another name."
     for name, custom in study.custom_models.items():
         if twice := _repeated([feature.casefold() for feature in custom.features or []]):
             yield f"custom_models.{name}.features lists {twice} twice. List each once."

@@ -19,6 +19,7 @@ from boundsort.study.models import MODELS, CustomModel, Grid, Grids, ModelSettin
 POINT = "point"
 LOWEST_LEVEL = 1e-6
 LONGEST_NAME = 100
+PAPERS_NAMES = {"enet": "ENet", "xgb": "XGBoost"}  # the others are in capitals
 DEFAULT_BINS = (5, 10, 20)  # of `sensitivity`
 VOLATILITY_YEARS = 3  # of returns before the test, which a control reads
 
@@ -168,6 +169,13 @@ class RankChanges(Section):
     """The panel's column for INV."""
 
 
+class Report(Section):
+    names: dict[str, Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]] = {}
+    """What exhibits call each model, as in `xgb: GBRT`. By default the paper's names."""
+    label_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")] | None = None
+    """With `us`, a LaTeX table's label is `tab:us:baseline`. By default the folder's name."""
+
+
 class SlurmPartitions(Section):
     cpu: Annotated[str, Field(pattern=r"^[\w.,-]+$")]
     """The partition for batches that ask for no GPU."""
@@ -233,6 +241,7 @@ class Study(Section):
     """Years that each start a new subperiod. By default the test months are halved."""
     example_stock: str | None = None
     """The stock whose bands are drawn. By default one with the longest test history."""
+    report: Report = Report()
     sensitivity: OrNone[Choices] = {"portfolio.bins": [*DEFAULT_BINS], "min_pool": [1, 12, 60]}
     """Settings, written with dots, and their values: every combination is run. `none`: off."""
 
@@ -285,6 +294,18 @@ class Study(Section):
     def members(self, model: str) -> list[str]:
         """The fitted models whose mean it is: itself, if it is one."""
         return [model] if model in self.models else self.combinations.get(model, [])
+
+    @property
+    def model_names(self) -> dict[str, str]:
+        """As the exhibits write them. CSV and Parquet files keep the study's own."""
+        usual = {
+            model: PAPERS_NAMES.get(model, model.upper()) for model in MODELS
+        } | self.report.names
+        return {model: usual.get(model, model) for model in self.all_models}
+
+    @property
+    def label_prefix(self) -> str:
+        return self.report.label_prefix or re.sub(r"[^A-Za-z0-9_.-]+", "-", self.name)
 
     @property
     def bounds(self) -> dict[str, float]:

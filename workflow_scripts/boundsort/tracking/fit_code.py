@@ -39,16 +39,16 @@ def fit_code(sources: Sources, model: ModelSettings, results: Path) -> Code:
     if model.estimator:
         own_parts, own_stamps = sources.of_modules([model.estimator.rpartition(".")[0]])
         parts, stamps = parts | own_parts, stamps | own_stamps
-        for file in _files_named(model.grid, results):
+        for file in files_named(model.grid, results):
             stamps[file], parts[file] = stamp(file), str(sources.files.digest(file))
     return Code(fits.make, parts, stamps)
 
 
-def _files_named(value: Any, results: Path) -> Iterator[str]:
+def files_named(value: Any, results: Path) -> Iterator[str]:
     """The files that a grid's text names, and those in the folders that it names."""
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _files_named(item, results)
+            yield from files_named(item, results)
     elif isinstance(value, str):
         path = os.path.expanduser(value)  # noqa: PTH111 - these take any text without an error
         if os.path.isfile(path):  # noqa: PTH113

@@ -13,7 +13,8 @@ from boundsort.study.models import MODELS
 from boundsort.study.settings import Study, level_name
 
 SHORT_POOL = 20  # up to this size, a pool's 5% statistic is its minimum
-CAPPED_AT_FEATURES = ("n_components", "max_features")
+# Counts that a fit caps, and where its record has the count that it used.
+CAPPED_AT_FEATURES = {"n_components": "components", "max_features": "features_drawn"}
 
 Fits = Sequence[dict[str, Any]]
 
@@ -50,13 +51,17 @@ def hyperparameters(fits: Fits, study: Study) -> pd.DataFrame:
     table = []
     for model in study.models:
         grid = study.model_grids[model]
-        capped = CAPPED_AT_FEATURES if model in MODELS else ()
+        capped = CAPPED_AT_FEATURES if model in MODELS else {}
         for fit in _of_model(fits, model):
             for name, value in sorted(fit["chosen"].items()):
                 values = grid.get(name, [])
                 searched = any(other != values[0] for other in values)
                 takes_all = name in capped and value >= fit["features"]  # nothing lies beyond
                 edge = searched and _at_edge(value, values) and not takes_all
+                if name in capped:  # 20 components of 12 columns are 12
+                    value = fit.get("details", {}).get(
+                        CAPPED_AT_FEATURES[name], min(value, fit["features"])
+                    )
                 table.append((model, fit["year"], fit["fold"], name, value, edge, searched))
     columns = ["model", "year", "fold", "parameter", "value", "at_edge", "searched"]
     # Values stay as they were written: a depth of 2 does not become 2.0 beside a learning rate.

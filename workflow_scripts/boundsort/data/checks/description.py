@@ -15,12 +15,14 @@ SERIES = {
     "volatility_index": "Volatility index",
     "macro": "Macro predictors, by holding month",
 }
+TERMS = {"size": "firm size", "beme": "book-to-market", "op": "profitability", "inv": "investment"}
 ATTRIBUTES = {
     "market_cap": "market cap",
     "price": "price",
     "nyse": "NYSE listing",
     "spread": "spread",
 }
+NO_STOCKS = ("Panel", "Features", "Rows dropped", "Other series", "Warnings")
 
 
 def describe(summary: Summary) -> list[tuple[str, list[str]]]:
@@ -39,6 +41,13 @@ def describe(summary: Summary) -> list[tuple[str, list[str]]]:
 
 def name_countries(stocks: dict[str, int]) -> str:
     return ", ".join(f"{country} {count:,}" for country, count in stocks.items())
+
+
+def name_regressors(summary: Summary) -> str:
+    terms = summary.regressors.items()
+    return ", ".join(
+        f"{TERMS[term]} ({term.upper()}) from the column {name}" for term, name in terms
+    )
 
 
 def _span(first: int, last: int) -> str:
@@ -82,8 +91,7 @@ def _features(summary: Summary) -> list[str]:
     if summary.industries:
         lines.append(f"Industry dummies: {summary.industries}.")
     if summary.regressors:
-        terms = [f"{term.upper()} is {column}" for term, column in summary.regressors.items()]
-        lines.append(f"In the rank-change regressions, {', '.join(terms)}.")
+        lines.append(f"In the rank-change regressions: {name_regressors(summary)}.")
     return lines
 
 
@@ -108,7 +116,9 @@ def _pairing(example: Pairing) -> list[str]:
         f"{name} = {'missing' if value is None else f'{value:.6g}'}"
         for name, value in example.features.items()
     )
-    target = f"They forecast its excess return over {month_name(example.holding_month)}"
+    target = (
+        f"They are paired with its realised excess return over {month_name(example.holding_month)}"
+    )
     if example.realized is not None:
         target += f": {example.realized:.6g}"
     if example.ret is not None and example.rf is not None:
@@ -118,11 +128,14 @@ def _pairing(example: Pairing) -> list[str]:
 
 
 def describe_with_years(
-    study: Study, summary: Summary, years: list[int]
+    study: Study, summary: Summary, years: list[int], shareable: bool = False
 ) -> list[tuple[str, list[str]]]:
+    """What is `shareable` has only the sections that can never name a stock or give its values."""
     lines = [
         f"Possible: {name_years(possible_years(study, summary))}.",
         f"This study: {name_years(years)}.",
         *year_warnings(study, summary, years),
     ]
-    return [*describe(summary), ("Test years", lines)]
+    sections = describe(summary.model_copy(update={"notes": []}) if shareable else summary)
+    kept = [section for section in sections if not shareable or section[0] in NO_STOCKS]
+    return [*kept, ("Test years", lines)]

@@ -26,7 +26,7 @@ MEASURES = {
 
 
 def rules(context: Context) -> Figure:
-    table, models = context.table("rules"), context.study.all_models
+    table, models = context.table("rules"), context.models
     names = {rule: style.shortened(rule, 14) for rule in table["rule"].unique()}
     figure = Figure(
         (style.WIDTH, 1.6 + 0.06 * len(names) + len(models) * (0.08 * len(names) + 0.12))

@@ -15,7 +15,7 @@ DECILE = label("decile", "Decile")
 
 def _numbered_models(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Head the columns with numbers, as names of any length would not fit."""
-    number = {model: at for at, model in enumerate(study.all_models, 1)}
+    number = {model: at for at, model in enumerate(frame["model"].unique(), 1)}
     # A blank for each model against itself keeps the columns in order.
     pairs = pd.MultiIndex.from_product([list(number)] * 2, names=["model", "rival"])
     frame = frame.set_index(["model", "rival"]).reindex(pairs).reset_index()
@@ -90,7 +90,7 @@ EXHIBITS = [
         "diebold_mariano",
         Section.DIAGNOSTICS,
         2,
-        "Which model forecasts better?",
+        "Diebold-Mariano tests of forecast accuracy",
         "A positive statistic favours the row's model over the column's. Beyond 1.96 in size it is "
         "significant at 5%, with no adjustment for the number of pairs.",
         "{sample} Diebold-Mariano t statistics on the monthly mean squared error. Columns are "
@@ -117,14 +117,14 @@ EXHIBITS = [
         "coverage",
         Section.DIAGNOSTICS,
         4,
-        "How often the bands cover the outcome",
-        "Levels are low quantiles of absolute errors, so a 5% band should hold about 5% of the "
+        "Coverage of the bands",
+        "Bounds are low quantiles of absolute errors, so a 5% band should hold about 5% of the "
         "outcomes, not 95%.",
         "{sample} Coverage is the percentage of stock-months with a return that fell inside the "
         "band. Half-widths are percent a month. {dash}",
         (
             MODEL,
-            SORT._replace(header="Level"),
+            SORT._replace(header="Bound"),
             percent("coverage", "Coverage\n(%)"),
             percent("mean_half_width", "Mean\nhalf-width (%)"),
         ),
@@ -133,7 +133,7 @@ EXHIBITS = [
         "pool_sizes",
         Section.DIAGNOSTICS,
         5,
-        "How many past errors stand behind each width",
+        "Sizes of the pools of past errors",
         "With 20 errors or fewer the 5% width is the smallest of them, which says little. An empty "
         "pool takes the month's median width.",
         "{sample} Pool sizes are counts of past errors, over each test year's stock-months. Short "

@@ -22,7 +22,7 @@ ROLES = {"Train": style.SKY, "Validate": style.ORANGE, "Calibrate": style.GREEN,
 
 def bands(context: Context) -> Figure:
     study, rows = context.study, context.example_bands()
-    figure, panels = style.model_grid(study.all_models)
+    figure, panels = style.model_grid(context.models)
     rows = rows[rows["month"] > rows["month"].max() - 12 * BAND_YEARS]
     shades = colormaps["Oranges"](np.linspace(0.7, 0.2, len(study.levels)))
     for model, axes in panels.items():
@@ -99,6 +99,7 @@ EXHIBITS = [
         "names another.",
         draw=bands,
         reads=("example_bands",),
+        names_stocks=True,
     ),
     Drawing(
         "windows",

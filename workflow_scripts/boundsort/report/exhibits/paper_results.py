@@ -49,8 +49,8 @@ def comparison(context: Context) -> pd.DataFrame:
         return pd.DataFrame()
     own = context.table("performance").set_index(["model", "sort", "strategy", "costs"])
     rows = []
-    for key, figures in PUBLISHED.items():
-        model, sort, strategy, costs = key
+    for (name, sort, strategy, costs), figures in PUBLISHED.items():
+        key = (model := context.name(name)), sort, strategy, costs
         portfolio = f"{strategy.replace('_', '-').capitalize()}, {costs}"
         for (column, (statistic, unit)), figure in zip(STATISTICS.items(), figures, strict=False):
             if figure and key in own.index:

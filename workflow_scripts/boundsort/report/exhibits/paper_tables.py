@@ -52,7 +52,7 @@ PLACEBO_RANGE = (
     Column("net_sharpe", "After\nspreads", optional=True),
 )
 PLACEBO_NOTE = (
-    "{sample} {portfolios} {sharpe} They are before costs, at the {level} level. A shuffle's "
+    "{sample} {portfolios} {sharpe} They are before costs, for the {level} bound. A shuffle's "
     "figure is the mean of {draws}."
 )
 PLACEBO_P = " p is (1 + draws at or above the actual) / (1 + draws). {dash}"
@@ -87,7 +87,7 @@ EXHIBITS = [
         Section.DIAGNOSTICS,
         8,
         "Every portfolio's performance",
-        "The baseline's four panels, for the point sort and for every level.",
+        "The baseline's four panels, for the point sort and for every bound.",
         STATISTICS_NOTE,
         (MODEL, SORT, *STATISTICS),
         reshape=_in_panel_order,
@@ -100,7 +100,7 @@ EXHIBITS = [
         "The point sort against the bounds",
         "Read down each model. The Sharpe ratio rises where the bounds cut volatility by a larger "
         "share than return. Overlap alone cuts both, as stocks in both legs net out.",
-        "{sample} {portfolios} Portfolios are long-short, with no benchmark. A level buys the "
+        "{sample} {portfolios} Portfolios are long-short, with no benchmark. A bound buys the "
         "highest upper bounds and sells the lowest lower bounds. {annual} {lags} Net is after "
         "costs. {costs} Traded is the mean monthly sum of absolute changes in net weights. "
         "Overlap is the mean share of a leg that is also in the other. {dash}",
@@ -124,21 +124,21 @@ EXHIBITS = [
         Section.PAPER,
         9,
         "Performance by the width of the bounds",
-        "The paper expects the Sharpe ratio to peak at a low level. The best level here is picked "
+        "The paper expects the Sharpe ratio to peak at a narrow bound. The best one here is picked "
         "with hindsight.",
-        "{sample} {portfolios} {annual} {sharpe} All are before costs. Level 0% is the point "
+        "{sample} {portfolios} {annual} {sharpe} All are before costs. A bound of 0% is the point "
         "sort. {dash}",
-        (MODEL, label("level", "Level", wording.level_label), RETURN, VOLATILITY, SHARPE, OVERLAP),
+        (MODEL, label("level", "Bound", wording.level_label), RETURN, VOLATILITY, SHARPE, OVERLAP),
     ),
     Table(
         "rank_changes",
         Section.PAPER,
         10,
-        "Which stocks the bounds move",
+        "Changes in rank under the bounds",
         "A positive coefficient means that the bound moves stocks with more of that "
         "characteristic toward the leg.",
         "{sample} {index} The dependent variable is a stock's rank under the {level} bound less "
-        "its rank under the forecast, in percentile points. Characteristics are ranked to [-1, 1]. "
+        "its rank under the forecast, in percentile points. Characteristics are ranked to [-1, 1]: "
         "{regressors}. INDEX is the volatility index at the end of the month before, standardised. "
         "Each regression is on the stocks held in that leg, or on all. Least squares, with errors "
         "clustered by stock and by month, so no lags. Over all stocks CONST and INDEX are zero by "
@@ -163,7 +163,7 @@ EXHIBITS = [
         "placebo",
         Section.PAPER,
         11,
-        "Placebos: the same widths, shuffled",
+        "Placebos with shuffled half-widths",
         "If it matters which stock has which width, the stock shuffle falls below no shuffle. "
         "These are descriptive: time and all move later widths into the past.",
         PLACEBO_NOTE + " Time permutes widths among a stock's own months, stock among a month's "
@@ -174,7 +174,7 @@ EXHIBITS = [
         "placebo_differences",
         Section.PAPER,
         12,
-        "What each shuffle takes away",
+        "Differences between the placebos",
         "The four steps add up to the gap between the bound and the point sort. The paper finds "
         "the first two positive and the last two near zero.",
         PLACEBO_NOTE + " Each column is a difference between two of them. {dash}",

@@ -28,7 +28,7 @@ EXTRACT = 10  # holdings shown from each side
 POINT_SHARPE = Column("point_sharpe", "Point\nSharpe")
 GAP_COLUMNS = (
     MODEL,
-    SORT._replace(header="Level"),
+    SORT._replace(header="Bound"),
     POINT_SHARPE,
     Column("sharpe", "Bound\nSharpe"),
     *GAP_TEST,
@@ -36,7 +36,7 @@ GAP_COLUMNS = (
 )
 GAP_NOTE = (
     "{sample} {portfolios} {sharpe} The gap is the bound's less the point sort's. {bootstrap} "
-    "Adjusted p is Romano and Wolf's step-down over all models and levels. {dash}"
+    "Adjusted p is Romano and Wolf's step-down over all models and bounds. {dash}"
 )
 VARIANTS = {
     "study": "The study's own settings",
@@ -50,7 +50,7 @@ VARIANTS = {
     "jkp": "JKP's: cut on stocks above micro size, with capped value weights",
 }
 ALPHA_KEYS = ["factor_model", "model", "sort"]
-TOO_SHORT = "There are too few test months to choose a level from earlier ones."
+TOO_SHORT = "There are too few test months to choose a bound from earlier ones."
 
 
 def _years_by_sort(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -81,8 +81,8 @@ EXHIBITS = [
         "sharpe_gaps",
         Section.REALITY,
         1,
-        "Is the gap more than chance?",
-        "Go by the adjusted p, which allows for every model and level that was tried. An interval "
+        "Tests of the gap in Sharpe ratios",
+        "Go by the adjusted p, which allows for every model and bound that was tried. An interval "
         "that spans zero leaves the sign of the gap open.",
         GAP_NOTE + " All are before costs.",
         GAP_COLUMNS,
@@ -91,14 +91,14 @@ EXHIBITS = [
         "spanning",
         Section.REALITY,
         2,
-        "Does one sort span the other?",
+        "Spanning regressions",
         "A positive alpha of the bound on the point sort is a return that no multiple of the point "
         "sort delivers. The last three columns ask the reverse.",
         "{sample} {portfolios} Each long-short return, before costs, is regressed on the other, "
         "which is its benchmark. Alphas are percent a month. {lags} {dash}",
         (
             MODEL,
-            SORT._replace(header="Level"),
+            SORT._replace(header="Bound"),
             percent("bound_on_point_alpha", "Bound on\npoint: alpha"),
             Column("bound_on_point_t_stat", "t"),
             Column("bound_on_point_beta", "Beta"),
@@ -112,11 +112,11 @@ EXHIBITS = [
         "chosen_level",
         Section.REALITY,
         3,
-        "A level chosen without hindsight",
+        "A bound chosen without hindsight",
         "Each year uses the sort that had done best in earlier test years, as an investor could "
         "have done.",
-        "{sample} {portfolios} {sharpe} Both are before costs, over the months from the first "
-        "choice on. {bootstrap} They are not adjusted for the number of models. {dash}",
+        "{chosen_sample} {portfolios} {sharpe} Both are before costs. "
+        "{bootstrap} They are not adjusted for the number of models. {dash}",
         (MODEL, MONTHS, POINT_SHARPE, Column("sharpe", "Chosen\nSharpe"), *GAP_TEST),
         reshape=lambda frame, study: frame if frame["months"].any() else frame[:0],
         when_empty=TOO_SHORT,
@@ -126,8 +126,9 @@ EXHIBITS = [
         Section.REALITY,
         4,
         "The sort chosen for each year",
-        "A choice that keeps changing is a sign that no level is reliably best.",
-        "{sample} Each choice is by the long-short Sharpe ratio of earlier test years alone.",
+        "A choice that keeps changing is a sign that no bound is reliably best.",
+        "Each choice is by the long-short Sharpe ratio of earlier test years alone, and needs 24 "
+        "months of them.",
         (MODEL, SORT, label("year", "Years")),
         reshape=_years_by_sort,
         when_empty=TOO_SHORT,
@@ -166,8 +167,8 @@ EXHIBITS = [
         "Other widths in place of the paper's",
         "A gap near zero means that the control does about as well as the paper's rule, so the "
         "ingredient that it removes is not shown to matter.",
-        "{sample} {portfolios} {sharpe} All but the last are before costs. {costs} They are at the "
-        "{level} level, over the "
+        "{sample} {portfolios} {sharpe} All but the last are before costs. {costs} They are for "
+        "the {level} bound, over the "
         "months that the control has. The gap is the control's less the paper's rule's. Normal: a "
         "normal quantile times the pool's root mean square. Seasoned: pools under 60 count as "
         "empty. No model: absolute returns in place of residuals. Volatility: trailing 36-month "
@@ -203,7 +204,7 @@ EXHIBITS = [
         "leg_contents",
         Section.SOURCE,
         3,
-        "What the legs hold",
+        "Contents of the legs",
         "Compare the stocks that the bound adds with those that it drops. Netted stocks are in "
         "both legs, and cancel.",
         "{sample} {portfolios} The {level} bound's legs are set against the point sort's. Share is "
@@ -225,7 +226,7 @@ EXHIBITS = [
         "leg_sizes",
         Section.SOURCE,
         4,
-        "How many stocks the legs held",
+        "Breadth of the legs",
         "Where forecasts tie at the cut, all the tied stocks are held in part. The bounds break "
         "such ties, so the two sorts then differ in breadth as well as in choice.",
         "{sample} {portfolios} Stocks is the mean number sorted. Long and short are the mean "
@@ -302,7 +303,7 @@ EXHIBITS = [
         "break_even",
         Section.TRADING,
         2,
-        "The cost at which each strategy breaks even",
+        "Break-even trading costs",
         "A strategy pays only if trading costs less than this. A negative figure means that it "
         "loses before any cost.",
         "{sample} {portfolios} Traded is the mean monthly sum of absolute changes in weights. "
@@ -325,7 +326,7 @@ EXHIBITS = [
         "Other weights and universes",
         "A result that fades under value weights or a screen rests on small stocks, which cost "
         "most to trade.",
-        "{sample} {sharpe} Bound is the {level} level, and the gap is its Sharpe ratio less the "
+        "{sample} {sharpe} Bound is the {level} bound, and the gap is its Sharpe ratio less the "
         "point sort's, before costs. Weights and screens use values at the end of the month "
         "before. {bootstrap} They are not adjusted for the number of tests. Net is after costs. "
         "{costs} Excluded counts stock-months picked but left out for want of a market cap. {ties} "
@@ -351,7 +352,7 @@ EXHIBITS = [
         4,
         "Subperiods",
         "A gap that changes sign between periods is weak evidence, however large its average.",
-        "{sample} {portfolios} {annual} {sharpe} The gap is a level's less the point sort's, "
+        "{sample} {portfolios} {annual} {sharpe} The gap is a bound's less the point sort's, "
         "before costs, and is not tested. Net is after costs. {costs} {dash}",
         (MODEL, SORT, MONTHS, RETURN, VOLATILITY, SHARPE, Column("net_sharpe", "Net\nSharpe"), GAP),
         panel=lambda row: row["period"],
@@ -361,7 +362,7 @@ EXHIBITS = [
         Section.TRADING,
         5,
         "Holdings for the last month forecast: an extract",
-        "The first model's largest positions at the {level} level. tables/holdings.csv has every "
+        "The first model's largest positions under the {level} bound. The CSV file has every "
         "position of every model and sort.",
         f"At most {EXTRACT} positions on each side. {{portfolios}} Forecasts and bounds are excess "
         "returns in percent a month. Weights are percent of one leg's capital.",
@@ -378,14 +379,15 @@ EXHIBITS = [
         panel=lambda row: (
             f"{row['model']}, {'long' if row['net_weight'] > 0 else 'short'} in {row['month']}"
         ),
-        when_empty="The headline level has no net position in the last month.",
+        when_empty="The headline bound has no net position in the last month.",
+        names_stocks=True,
     ),
     Table(
         "trades",
         Section.TRADING,
         6,
         "Orders for the last month forecast: an extract",
-        "The first model's largest orders at the {level} level. The CSV file has every order of "
+        "The first model's largest orders under the {level} bound. The CSV file has every order of "
         "every model and sort.",
         f"At most {EXTRACT} orders on each side. {{portfolios}} Weights are percent of one leg's "
         "capital. Drifted is what the month before left in the stock.",
@@ -399,6 +401,7 @@ EXHIBITS = [
         panel=lambda row: (
             f"{row['model']}, to {'buy' if row['trade'] > 0 else 'sell'} for {row['month']}"
         ),
-        when_empty="The headline level has no order for the last month.",
+        when_empty="The headline bound has no order for the last month.",
+        names_stocks=True,
     ),
 ]

@@ -26,7 +26,7 @@ PERMUTATIONS = ["time", "similar_volatility", "stock", "all"]
 
 
 def bound_width(context: Context) -> Figure:
-    table, models = context.table("bound_width"), context.study.all_models
+    table, models = context.table("bound_width"), context.models
     figure = Figure((style.WIDTH, 5.6 + 0.18 * len(models) / 4))
     panels = figure.subplots(3, sharex=True)
     looks = zip(models, cycle(style.COLOURS), cycle(style.MARKERS), strict=False)
@@ -44,7 +44,7 @@ def bound_width(context: Context) -> Figure:
         axes.grid(axis="y")
         if table[column].isna().all():
             style.say_empty(axes, "Undefined")
-    axes.set_xlabel("Level (%)")
+    axes.set_xlabel("Bound (%)")
     axes.set_xlim(-1, 100 * table["level"].max() + 1)
     style.legend(figure, lines, columns=5 if max(map(len, models)) < 9 else 3)
     return figure
@@ -52,7 +52,7 @@ def bound_width(context: Context) -> Figure:
 
 def placebo(context: Context) -> Figure:
     draws = context.table("placebo_draws").dropna(subset="sharpe")
-    figure, panels = style.model_grid(context.study.all_models)
+    figure, panels = style.model_grid(context.models)
     marks: dict[str, dict[str, Any]] = {
         "none": {"color": style.ORANGE, "lw": 1.8, "label": "Actual widths"},
         "point": {"color": style.BLUE, "ls": "--", "label": "Point sort"},
@@ -86,8 +86,19 @@ def placebo(context: Context) -> Figure:
     return figure
 
 
+def headline(context: Context) -> Figure:
+    level = context.study.headline_level
+    figure = Figure((4.6, 1.15 + 0.22 * max(len(context.models), 3)))
+    axes = figure.subplots()
+    labels = {level_name(level): f"{level_label(level)} bound"}
+    handles = draw_gaps(axes, context, context.table("sharpe_gaps"), "sort", labels)
+    axes.set_xlabel(axis_label(context))
+    style.legend(figure, [*handles, filled_key()])
+    return figure
+
+
 def sharpe_gaps(context: Context) -> Figure:
-    models, levels = context.study.all_models, context.study.levels
+    models, levels = context.models, context.study.levels
     figure = Figure((5.4, 1.35 + 0.06 * len(levels) + len(models) * (0.085 * len(levels) + 0.12)))
     axes = figure.subplots()
     labels = {level_name(level): f"{level_label(level)} bound" for level in levels}
@@ -99,9 +110,19 @@ def sharpe_gaps(context: Context) -> Figure:
 
 EXHIBITS = [
     Drawing(
-        "sharpe_gaps",
+        "headline",
         Section.OPENING,
         1,
+        "Each model's gain from the bound",
+        "Right of the line, sorting on the {level} bound did better. A bar that crosses the line "
+        "could be chance.",
+        draw=headline,
+        reads=("sharpe_gaps", "leg_sizes"),
+    ),
+    Drawing(
+        "sharpe_gaps",
+        Section.REALITY,
+        0,
         "Every model's gap to the point sort",
         "Right of the line, the bounds have the higher long-short Sharpe ratio before costs. Each "
         "interval is for one gap alone. A filled mark is significant after allowing for all.",
@@ -113,8 +134,8 @@ EXHIBITS = [
         Section.PAPER,
         8,
         "Return, volatility and Sharpe ratio against width",
-        "Level 0 is the point sort. The paper expects volatility to fall faster than return at "
-        "first, so that the Sharpe ratio has a peak.",
+        "A bound of 0% is the point sort. The paper expects volatility to fall faster than return "
+        "at first, so that the Sharpe ratio has a peak.",
         draw=bound_width,
         reads=("bound_width",),
     ),

@@ -49,7 +49,7 @@ def wealth_equal_volatility(context: Context) -> Figure:
 
 def _paths(context: Context, scale: Scaling, scaled: str, how: str) -> Figure:
     study, series = context.study, context.series()
-    figure, panels = style.model_grid(study.all_models)
+    figure, panels = style.model_grid(context.models)
     ruined = False
     for model, axes in panels.items():
         own = series[series["model"] == model]

@@ -19,7 +19,7 @@ def draw_gaps(
     axes: Axes, context: Context, table: pd.DataFrame, column: str, labels: dict[str, str]
 ) -> list[Artist]:
     """One mark for each model and each value of `column` in `labels`. Returns their keys."""
-    models, tied = context.study.all_models, tied_models(context).index
+    models, tied = context.models, tied_models(context).index
     handles: list[Artist] = []
     looks = zip(labels, cycle(style.COLOURS), cycle(style.MARKERS), strict=False)
     for at, (case, colour, marker) in enumerate(looks):
@@ -44,8 +44,8 @@ def draw_gaps(
 
 
 def axis_label(context: Context) -> str:
-    mark = f"\n{DAGGER} Forecasts tie, so the two portfolios are unlike in size"
-    label = "Sharpe ratio less the point sort's, with 95% interval"
+    mark = f"\n{DAGGER} Forecasts tie: the portfolios differ in size"
+    label = "Gain in Sharpe ratio, with 95% interval"
     return label + mark * (not tied_models(context).empty)
 
 

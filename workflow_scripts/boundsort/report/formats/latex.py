@@ -1,4 +1,4 @@
-"""Cells as a booktabs `longtable` that fills the text width, whatever that is."""
+"""Cells as a booktabs table that fills the text width: a float if short, or else a `longtable`."""
 
 import re
 import unicodedata
@@ -33,6 +33,7 @@ LONGEST_UNBROKEN = 12  # characters in a label that is not wrapped
 EM_PER_CHARACTER = 0.53
 GAP_EM = 0.5  # between columns, at the least
 NARROWEST_EM = 40  # the text width that tables must fit
+MOST_ROWS_IN_A_FLOAT = 32  # with its note, it fits a page in 12 points
 WRAPPED_EM = 7  # a wrapped column's least width
 
 
@@ -90,41 +91,53 @@ def _columns(cells: Cells) -> tuple[str, float]:
     return rf"@{{\extracolsep{{\fill}}}}{''.join(formats)}@{{}}", fixed + WRAPPED_EM * len(wrapped)
 
 
-def longtable(cells: Cells, name: str, title: str, note: str) -> str:
+def labels(name: str, prefix: str, plain_too: bool) -> str:
+    """The first study in a document may also have the label without its prefix."""
+    seen = rf"\csname boundsort:{name}\endcsname"
+    plain = rf"\expandafter\ifx{seen}\relax\expandafter\gdef{seen}{{}}\label{{tab:{name}}}\fi"
+    return rf"\label{{tab:{prefix}:{name}}}" + plain * plain_too
+
+
+def _rows(cells: Cells) -> list[str]:
+    rows = []
+    for at, row in enumerate(cells.text.to_numpy()):
+        text = " & ".join(escape(cell, LONGEST_UNBROKEN) for cell in row) + r" \\"
+        if at in cells.headings:  # no page break between a heading and its panel
+            across = rf"\multicolumn{{{len(row)}}}{{@{{}}p{{\linewidth}}@{{}}}}"
+            text = rf"{across}{{\raggedright\itshape {escape(row[0])}}} \\*"
+        rows.append(r"\addlinespace " * (at > 0 and at in (*cells.headings, *cells.groups)) + text)
+    return rows
+
+
+def table(cells: Cells, title: str, label: str, note: str) -> str:
     column_format, least_width = _columns(cells)
-    headers = [
-        _header(header, "l" if at < cells.labels else "r")
-        for at, header in enumerate(cells.headers)
+    sides = ["l"] * cells.labels + ["r"] * (len(cells.headers) - cells.labels)
+    head = [r"\toprule", " & ".join(map(_header, cells.headers, sides)) + r" \\", r"\midrule"]
+    caption = rf"\caption{{{escape(title)}}}{label}"
+    small = [
+        rf"\footnotesize\ifdim\linewidth<{least_width:.1f}em\scriptsize\fi",
+        rf"\setlength{{\tabcolsep}}{{{GAP_EM / 2}em}}",
     ]
-    styler = (
-        cells.text.style.hide(axis="index")
-        .format(lambda text: escape(text, LONGEST_UNBROKEN))
-        .format_index(headers.__getitem__, axis="columns")
-        .set_properties((cells.headings, [0]), rlap="--rwrap", textit="--rwrap")
-    )
-    table = styler.to_latex(
-        environment="longtable",
-        column_format=column_format,
-        hrules=True,
-        caption=escape(title),
-        label=f"tab:{name}",
-    )
-    head, body = table.split("\\endlastfoot\n")
-    rows = body.splitlines()
-    for row in cells.headings:
-        rows[row] += "*"  # no page break between a heading and its panel
-    for row in {*cells.headings, *cells.groups} - {0}:
-        rows[row] = rf"\addlinespace {rows[row]}"
-    return "\n".join(
-        [
-            r"% Needs \usepackage{array,booktabs,longtable}",
-            r"\par\begingroup",
-            rf"\footnotesize\ifdim\linewidth<{least_width:.1f}em\scriptsize\fi",
-            rf"\setlength{{\tabcolsep}}{{{GAP_EM / 2}em}}\setlength{{\LTcapwidth}}{{\linewidth}}",
-            r"\setlength{\LTleft}{0pt}\setlength{\LTright}{0pt}\setlength{\LTpost}{3pt}",
-            head + r"\endlastfoot",
-            *rows,
-            rf"\raggedright\noindent {escape(note)}\par\bigskip",
-            "\\endgroup\n",
+    below = rf"\raggedright\noindent {escape(note)}\par"
+    if len(cells.text) <= MOST_ROWS_IN_A_FLOAT:
+        lines = [
+            *(r"\begin{table}[!htbp]", caption, r"\smallskip", *small),
+            rf"\begin{{tabular*}}{{\linewidth}}{{{column_format}}}",
+            *(*head, *_rows(cells), r"\bottomrule"),
+            *(r"\end{tabular*}\par\smallskip", below, r"\end{table}"),
         ]
-    )
+    else:
+        lines = [
+            *(r"\par\begingroup", *small, r"\setlength{\LTcapwidth}{\linewidth}"),
+            r"\setlength{\LTleft}{0pt}\setlength{\LTright}{0pt}\setlength{\LTpost}{3pt}",
+            *(
+                rf"\begin{{longtable}}{{{column_format}}}",
+                caption + r" \\",
+                *head,
+                r"\endfirsthead",
+            ),
+            *(rf"\caption[]{{{escape(title)}, continued}} \\", *head, r"\endhead"),
+            *(r"\bottomrule", r"\endfoot", *_rows(cells), r"\end{longtable}"),
+            below + r"\bigskip\endgroup",
+        ]
+    return "\n".join([r"% Needs \usepackage{array,booktabs,longtable}", *lines, ""])

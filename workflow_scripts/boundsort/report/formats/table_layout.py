@@ -64,11 +64,12 @@ class Table(Exhibit):
 
 @dataclass(frozen=True)
 class Cells:
-    text: pd.DataFrame  # rows and columns are numbered
+    text: pd.DataFrame  # rows and columns are numbered. A group is named on its first row alone.
     headers: list[str]
     labels: int  # this many leading columns are text, and the rest numbers
     headings: list[int]  # rows that hold only a panel's heading
     groups: list[int]  # rows that start a new group of several
+    in_full: pd.DataFrame  # the text with every label on every row
 
 
 def side_by_side(frame: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:
@@ -96,12 +97,14 @@ def arrange(table: Table, frame: pd.DataFrame, study: Study) -> Cells | None:
         text, labels, values = _pivot(text, labels, values, across)
 
     rows: list[list[str]] = []
+    in_full: list[list[str]] = []
     headings, groups = [], []
     keys = [column.key for column in labels + values]
     for heading, part in text.groupby("panel", sort=False):
         if heading:
             headings.append(len(rows))
             rows.append([str(heading)] + [""] * (len(keys) - 1))
+            in_full.append(rows[-1])
         shown = part[keys].copy()
         for depth in range(1, len(labels)):  # name a group on its first row alone
             leading = part[keys[:depth]]
@@ -109,8 +112,9 @@ def arrange(table: Table, frame: pd.DataFrame, study: Study) -> Cells | None:
         starts = [len(rows) + at for at, name in enumerate(shown[keys[0]]) if name]
         groups += starts[1:] if len(starts) < len(shown) else []
         rows += shown.to_numpy().tolist()
+        in_full += part[keys].to_numpy().tolist()
     headers = [column.header for column in labels + values]
-    return Cells(pd.DataFrame(rows), headers, len(labels), headings, groups)
+    return Cells(pd.DataFrame(rows), headers, len(labels), headings, groups, pd.DataFrame(in_full))
 
 
 def _pivot(

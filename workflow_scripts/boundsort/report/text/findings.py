@@ -28,7 +28,51 @@ class Answer(NamedTuple):
     question: str
     verdict: str
     evidence: str
+    exhibits: tuple[str, ...]  # that show it, by their ids on the page
     lines: str = ""  # to add to the study file
+
+
+def headline(context: Context) -> list[str]:
+    """Who won and by how much, and then how sure that is."""
+    gaps = context.table("sharpe_gaps")
+    if (rows := _at_headline(gaps, context).dropna(subset="gap")).empty:
+        return ["Neither way of sorting won: no gap between their Sharpe ratios is defined."]
+    bound, point = (round(rows[column].mean(), 2) for column in ("sharpe", "point_sharpe"))
+    on_bounds = f"the {level_label(context.study.headline_level)} bound"
+    by = number(abs(bound - point))
+    if bound > point:
+        who = f"Sorting on {on_bounds} beat sorting on the forecast alone, by {by}"
+    elif bound < point:
+        who = f"Sorting on the forecast alone beat sorting on {on_bounds}, by {by}"
+    else:
+        who = f"Sorting on {on_bounds} tied with sorting on the forecast alone"
+    whose = (
+        f"on average over {len(rows)} models" if len(rows) > 1 else f"for {rows['model'].item()}"
+    )
+    ratios = f"{number(max(bound, point))} against {number(min(bound, point))}"
+    first = f"{who} in Sharpe ratio: {ratios}, {whose}, before costs."
+
+    tested = rows.dropna(subset="adjusted_p_value")
+    wins, losses = _significant(tested)
+    sides = [
+        f"the {side} is more than chance for {which_models(part, rows)}"
+        for side, part in (("bound's gain", wins), ("bound's loss", losses))
+        if len(part)
+    ]
+    if tested.empty:
+        second = "The series are too short, or too alike, to test that."
+    elif sides:
+        second = f"Allowing for everything tried, {', and '.join(sides)}."
+    else:
+        others = pd.concat(_significant(gaps))
+        second = (
+            "That could be chance: no gap with this bound passes a test that allows for every "
+            "model and bound tried."
+        )
+        if len(others):
+            verb = "does" if len(others) == 1 else "do"
+            second += f" {counted(len(others), 'gap')} with other bounds {verb}."
+    return [first, _joined([second, unlike(context, rows["model"])])]
 
 
 def answers(context: Context) -> list[Answer]:
@@ -69,15 +113,25 @@ def is_it_real(context: Context) -> Answer:
             f"ratio is {number(chosen['sharpe'].mean())}, against "
             f"{number(chosen['point_sharpe'].mean())} for the point sort over the same months."
         )
-    return Answer("Is the gain real?", verdict, _joined(sentences))
+    return Answer(
+        "Is the gain real?",
+        verdict,
+        _joined(sentences),
+        ("table-sharpe_gaps", "figure-sharpe_gaps", "table-chosen_level"),
+    )
 
 
 def does_it_survive(context: Context) -> Answer:
     verdict = choices.shares(context) or "It is not known: no variant of the study has a gap."
+    verdict = _joined([verdict, choices.not_varied(context)])
     tied = unlike(context, context.table("leg_sizes")["model"]) * bool(choices.shares(context))
-    evidence = _joined([choices.spread(context), tied, choices.not_varied(context)])
+    evidence = _joined([choices.spread(context), tied])
     return Answer(
-        "Does it survive other choices?", verdict, evidence, choices.lines_to_add(context)
+        "Does it survive other choices?",
+        verdict,
+        evidence,
+        ("figure-sensitivity", "table-sensitivity_spread"),
+        choices.lines_to_add(context),
     )
 
 
@@ -122,7 +176,12 @@ def what_is_its_source(context: Context) -> Answer:
             f"against {listed(cases)}."
         )
     sentences.append(_placebos(context))
-    return Answer("Where does the difference come from?", verdict, _joined(sentences))
+    return Answer(
+        "Where does the difference come from?",
+        verdict,
+        _joined(sentences),
+        ("table-controls", "table-placebo", "table-double_sort"),
+    )
 
 
 def can_it_be_traded(context: Context) -> Answer:
@@ -161,7 +220,12 @@ def can_it_be_traded(context: Context) -> Answer:
     sentences.append(_value_weights(context))
     if len(defined):
         sentences.append("These costs leave out price impact and the fees of selling short.")
-    return Answer("Can it be traded?", verdict, _joined(sentences))
+    return Answer(
+        "Can it be traded?",
+        verdict,
+        _joined(sentences),
+        ("table-net_sharpe_gaps", "table-break_even", "table-robustness"),
+    )
 
 
 def does_a_rule_win(context: Context) -> Answer:
@@ -200,6 +264,7 @@ def does_a_rule_win(context: Context) -> Answer:
         "Does any use of uncertainty win?",
         _joined([verdict, unlike(context, wins["model"])]),
         evidence,
+        ("figure-rules", "table-rules", "table-intervals"),
     )
 
 
@@ -208,8 +273,8 @@ def _comparison(rows: pd.DataFrame, gaps: pd.DataFrame, context: Context, when: 
     if rows.empty:
         return ""
     sentence = (
-        f"At the {level_label(context.study.headline_level)} level the {mean_of(rows)}long-short "
-        f"Sharpe ratio {when} is {number(rows['sharpe'].mean())}, against "
+        f"With the {level_label(context.study.headline_level)} bound, the {mean_of(rows)}"
+        f"long-short Sharpe ratio {when} is {number(rows['sharpe'].mean())}, against "
         f"{number(rows['point_sharpe'].mean())} for the point sort."
     )
     caution = unlike(context, rows["model"])
@@ -229,8 +294,8 @@ def _adjusted_test(tested: pd.DataFrame, wins: pd.DataFrame, losses: pd.DataFram
     found += [f"{len(losses)} loss{'' if len(losses) == 1 else 'es'}"] if len(losses) else []
     verb = "are" if len(wins) + len(losses) > 1 else "is"
     return (
-        f"Allowing for all {len(tested)} pairs of model and level, "
-        f"{' and '.join(found) or 'no gap'} {verb} significant at {SIGNIFICANCE:.0%}."
+        f"Allowing for all {len(tested)} pairs of model and bound, "
+        f"{' and '.join(found) or 'no gap'} {verb} significant, with a p of {SIGNIFICANCE} or less."
     )
 
 

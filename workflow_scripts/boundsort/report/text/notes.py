@@ -1,5 +1,6 @@
 """The facts that notes state: the sample, the portfolios, the lags, and series that fall short."""
 
+from boundsort.data.checks.description import name_regressors
 from boundsort.months import january, month_name
 from boundsort.report.context import Context
 from boundsort.report.text.ties import what_was_held
@@ -84,10 +85,21 @@ def sample(context: Context) -> str:
     sentences = [f"Sample: {span(months)}, {counted(len(months), 'month')}."]
     for name, (first, last) in context.summary.outside_spans.items():
         sentences.append(
-            f"The outside forecasts {name} run from {span(range(first, last + 1))}, and their "
-            "portfolios start once they have a history of errors."
+            f"The outside forecasts {context.name(name)} run from {span(range(first, last + 1))}, "
+            "and their portfolios start once they have a history of errors."
         )
     return " ".join([*sentences, short_series(context).get("rf", "")])
+
+
+def chosen_sample(context: Context) -> str:
+    """The months after the first choice, which needs a history."""
+    rows = context.table("chosen_level").dropna(subset="first_month")
+    if rows.empty:
+        return sample(context)
+    months = return_months(context)[-int(rows["months"].max()) :]
+    later = " Outside forecasts start later." * (rows["months"].nunique() > 1)
+    count = counted(len(months), "month")
+    return f"Sample: {span(months)}, the {count} from the first choice on.{later}"
 
 
 def marks_ties(note: str) -> bool:
@@ -123,8 +135,8 @@ def fill(note: str, context: Context) -> str:
         target="Fitted models are scored on the return less its month's mean."
         * (study.target == "demeaned"),
         index=short.get("volatility_index", ""),
-        regressors="; ".join(f"{k.upper()} is {v}" for k, v in summary.regressors.items())
-        or "No characteristic is named under rank_changes",
+        regressors=name_regressors(summary) or "none, as rank_changes names no column",
+        chosen_sample=chosen_sample(context) if "{chosen_sample}" in note else "",
         bootstrap=(
             "Intervals (95%) and two-sided p-values come from Ledoit and Wolf's studentised "
             f"bootstrap, with {counted(study.bootstrap.draws, 'draw')} in blocks of "

@@ -40,20 +40,24 @@ def what_was_run(context: Context) -> str:
     ]
     if study.models:
         window = f"the {counted(study.window.years, 'year')} before it"
+        features = counted(len(summary.missing_by_feature), "characteristic")
         if study.window.expanding:
             window = f"all the years from {context.years[0] - study.window.years} up to it"
         sentences.append(
-            f"Forecasts come from {listed(study.models)}, fitted for each test year on {window}, "
-            f"with {counted(len(summary.missing_by_feature), 'characteristic')}."
+            f"Forecasts come from {listed(map(context.name, study.models))}, fitted for each test "
+            f"year on {window}, with {features}."
         )
         if study.target == "demeaned":
             sentences.append("They forecast each return less its month's mean.")
     for name, members in study.combinations.items():
-        sentences.append(f"The model {name} is the mean of {listed(members)}.")
+        sentences.append(
+            f"The model {context.name(name)} is the mean of {listed(map(context.name, members))}."
+        )
     if study.outside_forecasts:
         sentences.append(
-            f"The forecasts named {listed(study.outside_forecasts)} were made elsewhere. Their "
-            "bounds come from their own earlier errors, so their portfolios start later."
+            f"The forecasts named {listed(map(context.name, study.outside_forecasts))} were made "
+            "elsewhere. Their bounds come from their own earlier errors, so their portfolios start "
+            "later."
         )
     return " ".join(sentences)
 

@@ -9,7 +9,7 @@ def which_models(some: pd.DataFrame, of: pd.DataFrame) -> str:
     """Name the models of `some` rows among those of a table: '2 of 10 models (pcr and xgb)'."""
     names, total = list(some["model"].unique()), of["model"].nunique()
     if not names:
-        return "no model"
+        return "none of the models" if total > 1 else "none"
     if total == 1:
         return names[0]
     if len(names) == total:
@@ -24,8 +24,8 @@ def which_cases(some: pd.DataFrame, of: pd.DataFrame) -> str:
         return models
     levels = [sort_label(sort) for sort in of["sort"].unique() if sort in set(some["sort"])]
     if len(some) < len(levels) * some["model"].nunique():
-        return f"{models}, at one level or more"
-    return f"{models}, at the {listed(levels)} level{'s' if len(levels) > 1 else ''}"
+        return f"{models}, with one bound or more"
+    return f"{models}, with the {listed(levels)} bound{'s' if len(levels) > 1 else ''}"
 
 
 def mean_of(rows: pd.DataFrame | pd.Series) -> str:

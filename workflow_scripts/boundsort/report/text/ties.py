@@ -36,4 +36,4 @@ def unlike(context: Context, models: pd.Series) -> str:
     tied = [model for model in tied_models(context).index if model in set(models)]
     if not tied:
         return ""
-    return f"For {listed(tied)}, tied forecasts make these gaps ones between unlike portfolios."
+    return f"For {listed(tied)}, tied forecasts make the two portfolios unlike in size."

@@ -1,0 +1,1 @@
+"""The package that a journal asks for: all that reproduces a study, and none of its data."""
