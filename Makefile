@@ -5,10 +5,12 @@ CORES ?= 2
 DEVICE ?= auto
 BIN = .venv/bin
 
-.PHONY: demo test test-slow lint settings-page
+.PHONY: demo install test test-slow lint docs settings-page
 
 demo: .venv/installed
 	$(BIN)/snakemake --cores $(CORES)
+
+install: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -q -n $(CORES) --dist loadgroup
@@ -21,6 +23,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/mypy
+
+docs: .venv/installed
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs site
 
 settings-page: .venv/installed
 	$(BIN)/python -m boundsort.study.reference > docs/settings.md
