@@ -1,7 +1,7 @@
 """For a notebook: open a results folder, and bound, sort and test forecasts in data frames.
 
 `month` is always the holding month: the one in which `realized` is earned. Returns are decimals.
-Bad input raises `boundsort.errors.InputError`. See docs/api.md.
+Bad input raises `boundsort.errors.InputError`.
 """
 
 import warnings
@@ -52,6 +52,8 @@ FF5 = [*FF3, "RMW", "CMA"]
 
 
 class Sort(NamedTuple):
+    """What a sort held each month, and what that earned."""
+
     positions: pd.DataFrame  # id, month, long_weight, short_weight
     series: pd.DataFrame  # one row a month, as in the workflow's portfolio files
 

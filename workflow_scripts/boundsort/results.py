@@ -45,15 +45,19 @@ def load(folder: str | PathLike[str]) -> "Results":
 
 @dataclass(frozen=True)
 class Results:
+    """A study's results folder, as `load` opens it."""
+
     folder: Path
     format: int
 
     @property
     def tables(self) -> list[str]:
+        """The names that `table` takes."""
         return sorted(file.stem for file in self.folder.glob("analyses/*.parquet"))
 
     @property
     def models(self) -> list[str]:
+        """Each model that has forecasts here."""
         # Format 1 kept the forecasts of removed models and years, but not their bounds.
         for kind in ["bounds", "forecasts"] if self.format == 1 else ["forecasts"]:
             files = self.folder.glob(f"{kind}/*/**/*.parquet")

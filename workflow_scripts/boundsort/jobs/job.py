@@ -109,6 +109,6 @@ def _in_place_of(outputs: dict[str, Any], drafts: list[Path]) -> Declared:
 def _refuse_edits(files: list[str]) -> None:
     if files:
         raise InputError(
-            f"{files[0]} was changed during the run, so the result is not kept. If a model itself "
-            "writes that file, leave its name out of the model's grid."
+            f"{files[0]} was changed during the run, so the result is not kept. Run again. If a "
+            "custom model writes that file, leave its name out of the model's grid."
         )

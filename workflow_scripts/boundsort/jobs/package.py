@@ -52,7 +52,7 @@ def make(job: Job) -> None:
         made=made,
         inputs=inputs,
         left_out=left_out + single_stocks,
-        minutes=max(sum(made.seconds.values()) / 60, 1),
+        minutes=sum(made.seconds.values()) / 60,
         results=RESULTS,
     )
     with zipfile.ZipFile(job.output.package, "w", zipfile.ZIP_DEFLATED) as package:
