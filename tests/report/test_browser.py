@@ -160,8 +160,9 @@ def test_in_print_each_exhibit_stays_with_its_title(opened, paper, tmp_path):
         """() => [...document.querySelectorAll('figure')].map((figure, n) => {
             figure.querySelector('h3').append(` start${n}x`);
             const image = figure.querySelector('img');
+            const cell = figure.querySelector('td') ?? figure.querySelector('.scroll');
             if (image) image.after(`body${n}x`);
-            else (figure.querySelector('td') ?? figure.querySelector('.scroll')).append(` body${n}x`);
+            else cell.append(` body${n}x`);
         }).length"""
     )
     page.pdf(path=tmp_path / "report.pdf", format=paper)
