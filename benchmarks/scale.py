@@ -4,7 +4,7 @@
     python -m benchmarks.scale year --device cuda --cores 6
 
 linear      enet, pcr and pls with 920 features, from nothing to the report
-after-fits  all that follows the fits of ten models; then a no-op, a dry run and a mistake
+after-fits  all that follows the fits of ten models; then a no-op, a mistake and variants
 overhead    what a job costs beside its work: about as many as the paper has, tiny, on one core
 memory      the largest fit of each family, with 94 features and with 920
 growth      every rule of a short study, with the paper's stocks a month and with ten times as many
@@ -83,6 +83,10 @@ class Bench:
         self.time("a no-op")
         self.time("a dry run of everything", "-n", "--config", "seed=1")
         self.time("a mistake in the study", "--config", "sead=1", fails=True)
+        self.write(sensitivity={"portfolio.bins": [5, 10, 20], "headline_level": [0.01, 0.05]})
+        self.time(
+            "six variants of ten models that need no fit", self.results / "tables/sensitivity.csv"
+        )
 
     def overhead(self) -> None:
         panel = {"layout": "simulated", "stocks": 30, "first_year": 1937, "last_year": 2016}

@@ -38,9 +38,8 @@ def init(file: Path, example: str) -> None:
             study.write((workflow_folder() / "examples" / f"{example}.yaml").read_bytes())
     except OSError as error:
         sys.exit(f"Cannot write {file}: {error.strerror}. Name another file.")
-    print(
-        f"Wrote {file}. Edit what you need to, then: boundsort run check --cores 1 --configfile '{file}'"
-    )
+    check = f"boundsort run check --cores 1 --configfile '{file}'"
+    print(f"Wrote {file}. Edit what you need to, then: {check}")
 
 
 def nested(setting: str) -> str:
