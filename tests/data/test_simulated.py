@@ -24,7 +24,7 @@ def default():
 
 def test_it_has_every_input_of_the_analyses(default):
     panel, _, summary, simulation = default
-    assert summary.attributes == ["market_cap", "price", "nyse"]
+    assert summary.attributes == ["market_cap", "price", "nyse", "spread"]
     assert list(panel.regressors) == ["size", "beme", "op", "inv"]
     assert set(summary.spans) == {"rf", "benchmark", "ff3", "ff5", "volatility_index", "macro"}
     assert summary.industries == 12

@@ -168,6 +168,7 @@ def assert_each_equals_its_own_run(project, places):
         np.testing.assert_array_equal(variants[place][1][GAP], expected[GAP])
 
 
+@pytest.mark.slow
 def test_variants_equal_the_studies_run_alone_and_share_their_fits(tmp_path):
     grid = {"target": ["excess", "demeaned"], "window.folds": [3, 4], "min_pool": [1, 30]}
     mix = {"mix": ["pls", "xgb"]}

@@ -39,6 +39,7 @@ def test_nothing_that_matters_changed(project):
     assert "Nothing to be done" in project.run()
 
 
+@pytest.mark.slow
 def test_add_a_level(project):
     project.set(levels=[0.025, 0.05, 0.1])
     ran = rebuild(project)
