@@ -14,7 +14,7 @@ dependencies:
   - packaging>=24
   - pandas>=3.0
   - psutil>=7
-  - psycopg>=3.2
+  - psycopg>=3.2.1
   - pyarrow>=21
   - pydantic>=2.11
   - python-duckdb>=1.4
@@ -24,7 +24,7 @@ dependencies:
   - scikit-learn>=1.8
   - statsmodels>=0.14.5
   - tabulate>=0.9
-  - tenacity>=9
+  - tenacity>=9.1.4
   - tqdm>=4.67
   - xgboost >=3.2 cpu*
   - pip

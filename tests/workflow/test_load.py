@@ -162,6 +162,8 @@ def test_a_run_on_format_1_keeps_all_of_it_and_gives_the_same_numbers(old):
     assert_opens_whole(kept)
     assert api.load(old.results).format == 2
     for name in api.load(kept).tables:
-        assert_frame_equal(api.load(old.results).table(name), api.load(kept).table(name), rtol=1e-5)
+        then = api.load(kept).table(name)
+        now = api.load(old.results).table(name).iloc[:, : then.shape[1]]  # new columns go last
+        assert_frame_equal(now, then, rtol=1e-5)
     assert {name for name in before if "pcr" not in name} <= documented(old.results)
     assert_same_results(old, from_nothing(old))

@@ -99,7 +99,7 @@ def headline(context: Context) -> Figure:
 
 def sharpe_gaps(context: Context) -> Figure:
     models, levels = context.models, context.study.levels
-    figure = Figure((5.4, 1.35 + 0.06 * len(levels) + len(models) * (0.085 * len(levels) + 0.12)))
+    figure = Figure((5.8, 1.35 + 0.06 * len(levels) + len(models) * (0.085 * len(levels) + 0.12)))
     axes = figure.subplots()
     labels = {level_name(level): f"{level_label(level)} bound" for level in levels}
     handles = draw_gaps(axes, context, context.table("sharpe_gaps"), "sort", labels)
