@@ -8,8 +8,8 @@ dependencies:
   - filelock>=3.16
   - jinja2>=3.1.6
   - matplotlib-base>=3.10
-  - numba>=0.63
-  - numpy>=2.2
+  - numba>=0.64
+  - numpy>=2.4.5
   - openpyxl>=3.1.5
   - packaging>=24
   - pandas>=3.0
@@ -19,8 +19,8 @@ dependencies:
   - pydantic>=2.11
   - python-duckdb>=1.4
   - pytorch-cpu>=2.13
-  - pyyaml>=6
-  - requests>=2.32
+  - pyyaml>=6.0.3
+  - requests>=2.32.2
   - scikit-learn>=1.8
   - statsmodels>=0.14.5
   - tabulate>=0.9
@@ -31,5 +31,5 @@ dependencies:
   - pip: # conda-forge does not have Snakemake
       - loky>=3.7
       - snakemake>=9.20,<10
-      - snakemake-executor-plugin-cluster-generic
-      - snakemake-executor-plugin-slurm
+      - snakemake-executor-plugin-cluster-generic>=1.0.9
+      - snakemake-executor-plugin-slurm>=2.8
