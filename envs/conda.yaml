@@ -22,7 +22,7 @@ dependencies:
   - pyyaml>=6.0.3
   - requests>=2.32.2
   - scikit-learn>=1.8
-  - statsmodels>=0.14.5
+  - statsmodels>=0.14.6
   - tabulate>=0.9
   - tenacity>=9.1.4
   - tqdm>=4.67
