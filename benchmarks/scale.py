@@ -78,7 +78,8 @@ class Bench:
         for file in map(Path, planned):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(stand_ins[file.parts[-3]])
-        self.time("everything after the fits of ten models")
+        self.time("forecasts and residuals from saved models", "fits")
+        self.time("everything after those, for ten models")
         self.show_rules()
         self.time("a no-op")
         self.time("a dry run of everything", "-n", "--config", "seed=1")
