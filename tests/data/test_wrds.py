@@ -118,7 +118,8 @@ def test_a_broken_transfer_resumes_and_no_part_passes_for_whole(
                 tmp_path / "downloads/wrds" / table,
             )
             # The cause is in the driver's words, which differ by version.
-            with pytest.raises(InputError, match=r"stopped: .*connection.*Run the same command"):
+            stopped = r"stopped: (terminating|the connection was lost).*Run the same command"
+            with pytest.raises(InputError, match=stopped):
                 jkp(tmp_path)
         finally:
             owner.execute(
