@@ -19,8 +19,8 @@ class Cost(NamedTuple):
     largest_gb: float  # resident in any one of them
 
 
-def snakemake(study: Path, *arguments: Any, cores: int = 2) -> list[Any]:
-    command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", ROOT / "Snakefile"]
+def snakemake(study: Path, *arguments: Any, cores: int = 2, root: Path = ROOT) -> list[Any]:
+    command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", root / "Snakefile"]
     return [*command, "--cores", str(cores), "--configfile", study]
 
 

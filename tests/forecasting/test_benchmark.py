@@ -11,5 +11,5 @@ def test_through_the_whole_workflow_linear_fits_equal_the_peers():
     output = subprocess.check_output(
         [*command, "--years", "2016", "2016"], cwd=Path(__file__).parents[2], text=True
     )
-    rows = {line.split()[0]: line.split() for line in output.splitlines() if line.strip()}
-    assert all(float(rows[model][1]) < 1e-6 for model in ("enet", "pcr", "pls"))
+    rows = {tuple(line.split()[:2]): line.split() for line in output.splitlines()}
+    assert all(float(rows[model, "peer"][-1]) < 1e-6 for model in ("enet", "pcr", "pls"))

@@ -44,8 +44,12 @@ class Estimates:
         year, summary = int(task.wildcards.get("year", reading.years[-1])), reading.summary
         characteristics = len(summary.missing_by_feature)
         columns = characteristics * (1 + len(summary.macro_series)) + summary.industries
-        years = reading.study.window.in_year(year, reading.years[0]).years
-        return Size(_rows(summary, year - years, year - 1), characteristics, columns)
+        window = reading.study.window.in_year(year, reading.years[0])
+        is_fold = "fold" in task.wildcards
+        trained = 1 - 2 / window.folds if is_fold else window.train_years / window.years
+        return Size(
+            _rows(summary, year - window.years, year - 1), characteristics, columns, trained
+        )
 
     def _cost(self, task: Task) -> Cost:
         """Its memory is the most that the job's worker holds, with the panel that it maps."""

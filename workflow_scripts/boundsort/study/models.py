@@ -27,6 +27,7 @@ class Size(NamedTuple):
     rows: int
     characteristics: int
     columns: int  # with macro products and dummies
+    trained: float = 1.0  # the share of the rows that it trains on
 
     @property
     def panel_mb(self) -> float:
@@ -89,7 +90,9 @@ class ForestGrid(Section):
 
 def forest_cost(grid: Grid, size: Size) -> Cost:
     levels = max(grid["n_estimators"]) * len(grid["max_features"]) * max(grid["max_depth"])
-    return Cost(1e-9 * size.rows * levels * (5 + 0.1 * size.columns), _binned_mb(size))
+    return Cost(
+        1e-9 * size.rows * size.trained * levels * (5 + 0.1 * size.columns), _binned_mb(size)
+    )
 
 
 def _binned_mb(size: Size) -> float:
@@ -115,7 +118,9 @@ class BoostingGrid(Section):
 
 def boosting_cost(grid: Grid, size: Size) -> Cost:
     rounds = _points(grid) * min(mean(grid["n_estimators"]), TYPICAL_ROUNDS)
-    return Cost(1e-9 * size.rows * rounds * (15 + 0.3 * size.columns), _binned_mb(size))
+    return Cost(
+        1e-9 * size.rows * size.trained * rounds * (15 + 0.3 * size.columns), _binned_mb(size)
+    )
 
 
 def boosting_gpu_mb(size: Size) -> float:
@@ -139,7 +144,9 @@ class NetworkGrid(Section):
 
 def network_cost(grid: Grid, size: Size) -> Cost:
     passes = _points(grid) * mean(grid["seeds"]) * min(mean(grid["epochs"]), TYPICAL_EPOCHS)
-    return Cost(1e-9 * size.rows * passes * (60 + size.columns), 700 + 2 * size.panel_mb)
+    return Cost(
+        1e-9 * size.rows * size.trained * passes * (60 + size.columns), 700 + 2 * size.panel_mb
+    )
 
 
 def network_gpu_mb(size: Size) -> float:
