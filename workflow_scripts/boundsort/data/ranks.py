@@ -23,17 +23,18 @@ def rank_rows(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     counts, width = np.count_nonzero(finite, axis=1, keepdims=True), block.shape[1]
     block = np.where(finite, block, np.inf)  # sorts last, and much faster than NaN
     order = (block.argsort(axis=1) + np.arange(0, block.size, width)[:, None]).ravel()
-    ordered = block.ravel()[order]
+    ordered = block.take(order)
 
-    is_first = np.empty(block.size, bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
-    is_first[::width] = True
-    firsts = np.flatnonzero(is_first)
-    ties = np.diff(firsts, append=block.size)
+    tied = np.zeros(block.size + 1, bool)  # with the value before it
+    tied[1:-1] = (ordered[1:] == ordered[:-1]) & (ordered[1:] < np.inf)
+    tied[::width] = False
+    first, last = np.flatnonzero(tied[1:] != tied[:-1]).reshape(-1, 2).T
     # Twice the mean position of a run of ties: a whole number, so the ranks are exactly symmetric.
-    doubled = np.empty(block.shape, np.int64)
-    doubled.ravel()[order] = np.repeat(2 * firsts + ties - 1, ties)
-    doubled -= np.arange(0, 2 * block.size, 2 * width)[:, None] + counts - 1
+    positions = np.tile(np.arange(0, 2 * width, 2, dtype=np.int32), len(block))
+    positions[tied[1:] | tied[:-1]] = np.repeat((first + last) % (2 * width), last - first + 1)
+    doubled = np.empty(block.shape, np.int32)
+    doubled.ravel()[order] = positions
+    doubled -= (counts - 1).astype(np.int32)
     doubled *= finite
     return doubled.astype(np.float32) / np.maximum(counts - 1, 1).astype(np.float32), finite
 
@@ -62,12 +63,14 @@ def rank_by_month(
     values = np.empty((len(rows), len(columns)), np.float32)
 
     def rank(part: Any) -> np.ndarray:
-        ranks, finite = rank_rows(np.stack([column[rows[part]] for column in columns]))
+        own = rows[part]
+        ranks, finite = rank_rows(np.stack([column.take(own) for column in columns]))
         values[part] = ranks.T
         found = correlate(ranks, finite, *rank_rows(returns[None, part]))
         return np.stack([np.count_nonzero(finite, axis=1), *(each[:, 0] for each in found)])
 
-    with ThreadPoolExecutor(THREADS) as threads:
+    # One column is so little work that threads would only wait for each other.
+    with ThreadPoolExecutor(min(THREADS, len(columns))) as threads:
         measured = list(threads.map(rank, cross_sections(month, country)))
     present, correlation, pairs = np.stack(measured, 1)
     return Ranked(values, 1 - present.sum(axis=0) / len(rows), correlation, pairs)

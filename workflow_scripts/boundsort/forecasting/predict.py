@@ -59,7 +59,7 @@ def _once_for_each(predict: Callable[[Block], np.ndarray], block: Block) -> np.n
     values = block.characteristics + np.float32(0)  # -0.0 becomes 0.0: equal values, equal bytes
     # Rows whose hashes all differ are distinct, which spares most months a slow sort.
     factors = np.arange(1, 2 * values.shape[1], 2, dtype=np.uint32) ** 3 * np.uint32(2654435761)
-    if len(np.unique(np.einsum("rc,c->r", values.view(np.uint32), factors))) == len(values):
+    if np.diff(np.sort(np.einsum("rc,c->r", values.view(np.uint32), factors))).all():
         return predict(block)
     values = np.column_stack([values, block.industry.astype(np.float32)])
     keys = values.view(f"V{values[0].nbytes}").ravel()

@@ -16,8 +16,6 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from boundsort.devices import machine
 
-THREAD_LIMITS = ["OMP", "OPENBLAS", "MKL"]
-
 
 def _set_up(parent: int) -> None:
     """End this worker with its parent, even one that was killed outright."""
@@ -54,7 +52,9 @@ def in_own_worker(function: Callable[..., Any], *arguments: Any, gpu: str | None
 
 class Workers:
     def __init__(self, threads: int, gpu: str | None = None) -> None:
-        self.environment = {f"{library}_NUM_THREADS": str(threads) for library in THREAD_LIMITS}
+        self.environment = {"OMP_NUM_THREADS": str(threads)}
+        # A month's matrices are small, and threads that wait for the next keep their cores busy.
+        self.environment |= {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
         # loky would take a loaded library or a mapped panel for a leak, and restart the worker.
         self.environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
         # So that a custom model's sets have one order in every run.

@@ -4,6 +4,7 @@ docs/checks.md has their limits, and their rate of false alarms.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -23,13 +24,15 @@ def leaks(
     names: list[str], ranked: Ranked, months: np.ndarray, sample: Sample, study: Study
 ) -> Iterator[str]:
     """`months` has the holding month of each of the ranking's cross-sections."""
-    found = (
-        by_own_mean(sample) | by_exit(sample) | by_change(sample) | by_level(names, ranked, months)
-    )
+    with ThreadPoolExecutor(2) as threads:
+        probes = [threads.submit(probe, sample) for probe in (by_change, by_exit, by_own_mean)]
+    changes, exits, means = (probe.result() for probe in probes)
+    found = means | exits | changes | by_level(names, ranked, months)
     found = {name: why for name, why in found.items() if not study.panel.vouches_for(name)}
     if not found:
         tried = [at for at, name in enumerate(names) if not study.panel.vouches_for(name)]
-        found = together([names[at] for at in tried], ranked.values[sample.rows][:, tried], sample)
+        ranks = ranked.values.take(sample.rows, axis=0).take(tried, axis=1)
+        found = together([names[at] for at in tried], ranks, sample)
     timing = "check `panel.return_timing`, " if study.panel.layout == "table" else ""
     for name, why in found.items():
         yield (
@@ -154,7 +157,7 @@ def together(names: list[str], ranks: np.ndarray, sample: Sample) -> Found:
         x = ranks[half & earns].astype(float)
         inverse = np.linalg.inv(x.T @ x + 1e-3 * np.eye(len(names)))
         slopes = inverse @ (x.T @ target[half & earns])
-        fitted[~half] = ranks[~half] @ slopes
+        fitted[~half] = (ranks @ slopes.astype(ranks.dtype))[~half]
         shares += slopes**2 / inverse.diagonal()  # what the fit would lose without each
     scored = rank_by_month([fitted], rows, sample.month, sample.returns)
     months = np.unique(sample.month)
