@@ -1,7 +1,7 @@
 """Time the Python API on simulated frames, in shuffled row order.
 
-python benchmarks/api.py                # a small input, and ten times the paper's size
-python benchmarks/api.py --stocks 6000  # the paper's size: 1.8 million stock-months
+python benchmarks/api.py               # the paper's size, and ten times that
+python benchmarks/api.py --stocks 100  # a small input
 """
 
 import argparse
@@ -26,11 +26,12 @@ def simulate(stocks: int, months: int) -> pd.DataFrame:
     )
 
 
-def timed(function: Callable[..., Any], *arguments: Any) -> Any:
+def timed(function: Callable[..., Any], *arguments: Any, **settings: Any) -> Any:
     cpu, wall = time.process_time(), time.perf_counter()
-    result = function(*arguments)
+    result = function(*arguments, **settings)
     cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
-    print(f"{function.__name__:22}{cpu:8.3f}{wall:8.3f}")
+    named = [function.__name__, *(a for a in arguments if isinstance(a, str)), *settings]
+    print(f"{' '.join(named):30}{cpu:8.3f}{wall:8.3f}")
     return result
 
 
@@ -39,17 +40,19 @@ def run(stocks: int, months: int) -> None:
     last_year = data["month"].dt.year == data["month"].max().year
     residuals = data[~last_year].eval("residual = realized - forecast")
 
-    print(f"\n{len(data):,} simulated stock-months\n{'':22}{'CPU s':>8}{'wall s':>8}")
+    print(f"\n{len(data):,} simulated stock-months\n{'':30}{'CPU s':>8}{'wall s':>8}")
     timed(api.half_widths, data[last_year], residuals)
     bounds = timed(api.forward_half_widths, data)
+    timed(api.sort, timed(api.intervals, data), "risk_scaled")
     series = timed(api.sort, bounds).series
+    timed(api.sort, bounds.assign(spread=0.01), costs="spread", hold_bins=2)
     timed(api.performance, series)
     timed(api.gap_test, series, api.sort(bounds, "point").series)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--stocks", type=int, nargs="+", default=[100, 60_000], help="each month")
+    parser.add_argument("--stocks", type=int, nargs="+", default=[6000, 60_000], help="each month")
     parser.add_argument("--months", type=int, default=300)
     options = parser.parse_args()
     for stocks in options.stocks:

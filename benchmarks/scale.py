@@ -8,7 +8,7 @@ after-fits  all that follows the fits of ten models; then a no-op, a mistake and
 overhead    what a job costs beside its work: about as many as the paper has, tiny, on one core
 memory      the largest fit of each family, with 94 features and with 920
 growth      every rule of a short study, with the paper's stocks a month and with ten times as many
-year        one test year of all ten models on the default grids: for a GPU
+year        one test year of all ten models on the default grids, and what `check` expects of it
 """
 
 import argparse
@@ -18,6 +18,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 
 from benchmarks.measure import measure, snakemake
@@ -41,6 +42,7 @@ LARGEST_MODELS = {
 class Bench:
     def __init__(self, folder: Path, options: argparse.Namespace) -> None:
         self.options, self.file, self.results = options, folder / "study.yaml", folder / "results"
+        self.log = folder / "log"
 
     def write(self, wide: bool = False, **settings: Any) -> None:
         panel = {"layout": "simulated", "stocks": self.options.stocks, "characteristics": 94}
@@ -51,7 +53,7 @@ class Bench:
 
     def time(self, label: str, *arguments: Any, fails: bool = False) -> None:
         command = snakemake(self.file, *arguments, cores=self.options.cores)
-        cost = measure(command, self.file.with_suffix(".log"), fails=fails)
+        cost = measure(command, self.log, fails=fails)
         memory = f"{cost.peak_gb:5.2f} GB in all, {cost.largest_gb:5.2f} GB in one process"
         print(f"{label:<44} {cost.seconds:7.1f} s, {memory}", flush=True)
 
@@ -64,7 +66,7 @@ class Bench:
         self.show_rules()
 
     def after_fits(self) -> None:
-        """A CPU needs days for the fits, so one of each model on fewer stocks stands in for all."""
+        """The fits take a day, so one of each model on fewer stocks stands in for all."""
         stocks, self.options.stocks = self.options.stocks, 200
         self.write(grids=LARGEST_MODELS, window={"first_test_year": 2016, "last_test_year": 2016})
         self.time("the stand-ins", "fits", "--until", "point_fit")
@@ -74,7 +76,7 @@ class Bench:
         self.write()
         self.time("reading the data", "check")
         self.time("a dry run from nothing", "-n")
-        planned = re.findall(r"output: (\S+\.npz)", self.file.with_suffix(".log").read_text())
+        planned = re.findall(r"output: (\S+\.npz)", self.log.read_text())
         for file in map(Path, planned):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(stand_ins[file.parts[-3]])
@@ -95,7 +97,7 @@ class Bench:
         self.write(panel=panel, window=window, models=["enet", "pcr", "pls"])
         self.time("reading the data", "check")
         command = snakemake(self.file, "performance", cores=1)
-        seconds = measure(command, self.file.with_suffix(".log")).seconds
+        seconds = measure(command, self.log).seconds
         jobs = job_seconds(self.results)
         each = 1000 * (seconds - jobs["seconds"].sum()) / len(jobs)
         print(f"{len(jobs):,} jobs in {seconds:.1f} s: {each:.1f} ms each beside their work")
@@ -112,17 +114,25 @@ class Bench:
         panel = {"layout": "simulated", "first_year": 2011, "last_year": 2016}
         window = {"train_years": 2, "validation_years": 1, "last_test_year": 2016}
         grids = SHORT_GRIDS | {"nn": {"epochs": 1, "seeds": 1}}
+        study = {"window": window, "grids": grids, "models": ["enet", "rf", "xgb", "nn1"]}
+        study |= {"combinations": {"mix": ["enet", "xgb"]}, "target": "demeaned"}
+        study |= {"portfolio": {"costs": "spread", "hold_bins": 2}, "placebo": {"draws": 10}}
+        seconds = {}
         for stocks in (self.options.stocks, 10 * self.options.stocks):
             shutil.rmtree(self.results, ignore_errors=True)
-            models = ["enet", "rf", "xgb", "nn1"]
-            self.write(panel=panel | {"stocks": stocks}, window=window, grids=grids, models=models)
+            self.write(panel=panel | {"stocks": stocks}, **study)
+            self.time(f"reading {stocks:,} stocks a month", "check")
             self.time(f"a short study of {stocks:,} stocks a month")
-            self.show_rules()
+            seconds[stocks] = job_seconds(self.results).groupby("kind")["seconds"].sum()
+        usual, large = seconds.values()
+        print(pd.DataFrame(seconds | {"ratio": large / usual}).round(2).to_string())
 
     def year(self) -> None:
         self.write(window={"first_test_year": 2016, "last_test_year": 2016})
         self.time("reading the data", "check")
-        self.time("one test year of ten models", "fits")
+        print(*re.findall(r".*roughly.*|Memory: .*", self.log.read_text()), sep="\n", flush=True)
+        self.time("the fits of one test year of ten models", "fits")
+        self.time("the rest of that study")
         self.show_rules()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from boundsort.bounds.forward import first_forward_month, forward_half_widths
-from boundsort.bounds.volatility import trailing_volatility
+from boundsort.bounds.volatility import trailing_volatility, volatility_groups
 from tests.analyses.builders import make_panel
 
 PANEL = make_panel(stocks=15, years=6)
@@ -50,3 +50,13 @@ def test_trailing_volatility_spans_36_calendar_months(first_row):
     history = [earlier_returns(row, months=36) for row in rows]
     expected = [h.std(ddof=1) if len(h) >= 12 else np.nan for h in history]
     np.testing.assert_allclose(trailing_volatility(PANEL, rows), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("count", [5, 10])
+def test_volatility_groups_equal_pandas_with_ties_gaps_and_thin_months(count):
+    rng = np.random.default_rng(count)
+    month = np.repeat(np.arange(60), rng.integers(0, 30, 60))
+    volatility = np.where(rng.random(len(month)) < 0.3, np.nan, rng.integers(0, 15, len(month)))
+    by_month = pd.Series(volatility).groupby(month)
+    expected = (by_month.rank(method="min") - 1) * count // by_month.transform("count")
+    assert volatility_groups(volatility, month, count).tolist() == expected.fillna(count).tolist()

@@ -1,9 +1,9 @@
 """Trailing volatility: what a width could be without any model."""
 
 import numpy as np
-import pandas as pd
 
 from boundsort.data.panel import Panel
+from boundsort.data.ranks import cross_sections
 
 MONTHS = 36
 MIN_MONTHS = 12
@@ -32,10 +32,18 @@ def trailing_volatility(panel: Panel, rows: np.ndarray) -> np.ndarray:
 
 
 def volatility_groups(volatility: np.ndarray, month: np.ndarray, count: int = FIFTHS) -> np.ndarray:
-    """Each row's group within its month, from 0 for the calmest. Stocks with none are one more."""
-    by_month = pd.Series(volatility).groupby(month)
-    group = (by_month.rank(method="min") - 1) * count // by_month.transform("count")
-    return group.fillna(count).to_numpy(int)
+    """Each row's group within its month, from 0 for the calmest. Stocks with none are one more.
+
+    `month` is in order. Ties go to the lowest group that any of them would have.
+    """
+    group = np.full(len(volatility), count)
+    for rows in cross_sections(month):
+        known = rows.start + np.flatnonzero(~np.isnan(volatility[rows]))
+        if len(known):
+            below = -(-np.arange(1, count) * len(known) // count)  # stocks under each later group
+            values = volatility[known]
+            group[known] = np.sort(values)[below - 1].searchsorted(values)
+    return group
 
 
 def _deviation(returns: np.ndarray, exists: np.ndarray) -> np.ndarray:

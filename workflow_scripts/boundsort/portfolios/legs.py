@@ -89,7 +89,7 @@ def _buffered(universe: Universe, bought: Parts, scores: np.ndarray) -> Parts:
     for rows in universe.by_month:
         kept = np.minimum(parts[:, universe.previous[rows]], allowed[:, rows])
         np.maximum(parts[:, rows], kept, out=parts[:, rows])
-    draw, row = np.nonzero(parts)
+    draw, row = np.divmod(np.flatnonzero(parts > 0), shape[1])
     return Parts(draw, row, parts[draw, row])
 
 

@@ -34,12 +34,14 @@ class Trades(NamedTuple):
 
     def _by_month(self, to_trade: ArrayLike, to_leave: ArrayLike) -> np.ndarray:
         period, months = self.universe.period, len(self.universe.months)
-        changes = np.atleast_2d(np.abs(self.target - self.drifted) * to_trade)
-        exits = np.atleast_2d(np.abs(self.sold) * to_leave)
-        sums = [
-            np.bincount(period, change, months) + np.bincount(period + 1, left, months)[:months]
-            for change, left in zip(changes, exits, strict=True)
-        ]
+
+        def total(amounts: np.ndarray, price: ArrayLike, delay: int) -> np.ndarray:
+            rows = np.flatnonzero(amounts != 0)  # most stocks are in neither leg
+            paid = np.abs(amounts[rows]) * np.broadcast_to(price, amounts.shape)[rows]
+            return np.bincount(period[rows] + delay, paid, months)[:months]
+
+        draws = zip(*np.atleast_2d(self.target - self.drifted, self.sold), strict=True)
+        sums = [total(change, to_trade, 0) + total(left, to_leave, 1) for change, left in draws]
         return np.array(sums, float).reshape(*self.target.shape[:-1], months)
 
     def last_orders(self) -> pd.DataFrame:
@@ -67,7 +69,8 @@ def make_trades(universe: Universe, market: Market, long: Leg, short: Leg | None
         return bought - dense_weights(universe, short._replace(weight=weights(short)))
 
     at_end = net(lambda leg: _drifted(universe, rf, leg))
-    drifted = np.where(universe.previous < 0, 0, at_end[..., universe.previous])
+    drifted = at_end.take(universe.previous, axis=-1)
+    np.copyto(drifted, 0, where=universe.previous < 0)
     return Trades(universe, drifted, net(lambda leg: leg.weight), at_end * universe.leaves)
 
 

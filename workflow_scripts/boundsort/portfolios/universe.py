@@ -8,6 +8,7 @@ import numpy as np
 
 from boundsort.bounds.widths import fill_with_median
 from boundsort.data.panel import SIZE_PERCENTILES, Panel
+from boundsort.data.ranks import cross_sections
 from boundsort.errors import InputError
 from boundsort.study.settings import Portfolio
 
@@ -36,12 +37,12 @@ class Universe:
     @cached_property
     def previous(self) -> np.ndarray:
         """The row of the same stock a month earlier, or -1."""
-        return _rows_of(self.period - 1, self.stock, self.period, self.stock)
+        return _rows_before(self.period, self.stock)
 
     @cached_property
     def leaves(self) -> np.ndarray:
         """Whether the stock has no row a month later."""
-        return _rows_of(self.period + 1, self.stock, self.period, self.stock) < 0
+        return _rows_after(self.previous) < 0
 
     @cached_property
     def by_month(self) -> list[slice]:
@@ -49,13 +50,20 @@ class Universe:
         return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
-def _rows_of(
-    month: np.ndarray, stock: np.ndarray, months: np.ndarray, stocks: np.ndarray
-) -> np.ndarray:
-    """Where each stock-month is among those, which are ordered by month and stock, or -1."""
-    keys, wanted = (m.astype(np.int64) * 2**32 + s for m, s in ((months, stocks), (month, stock)))
-    found = keys.searchsorted(wanted)
-    return np.where(np.append(keys, np.iinfo(np.int64).max)[found] == wanted, found, -1)
+def _rows_before(month: np.ndarray, stock: np.ndarray) -> np.ndarray:
+    """The row of the same stock a month earlier, or -1. `month` is in order."""
+    before, latest = np.empty(len(stock), np.intp), np.full(stock.max(initial=0) + 1, -1)
+    for rows in cross_sections(month) if len(month) else []:
+        found, first = latest[stock[rows]], month.searchsorted(month[rows.start] - 1)
+        before[rows] = np.where(found >= first, found, -1)
+        latest[stock[rows]] = np.arange(rows.start, rows.stop)
+    return before
+
+
+def _rows_after(before: np.ndarray) -> np.ndarray:
+    after = np.full(len(before) + 1, -1)  # the last place takes those with no row before
+    after[before] = np.arange(len(before))
+    return after[:-1]
 
 
 def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: range) -> Universe:
@@ -101,7 +109,7 @@ def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: r
 def _half_spreads(panel: Panel, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A stock that is only screened out still has a quote. One that has left keeps its last."""
     half = fill_with_median(_column(panel, "spread"), panel.month) / 2
-    later = _rows_of(panel.month[rows] + 1, panel.stock[rows], panel.month, panel.stock)
+    later = _rows_after(_rows_before(panel.month, panel.stock))[rows]
     return half[rows], half[np.where(later < 0, rows, later)]
 
 

@@ -8,6 +8,7 @@ from boundsort.analyses.tools.backtest import Backtest
 from boundsort.analyses.tools.sorts import evaluated_universe, sort_legs
 from boundsort.analyses.tools.statistics import ratio
 from boundsort.bounds.volatility import trailing_volatility
+from boundsort.data.ranks import cross_sections
 from boundsort.portfolios.legs import dense_weights
 from boundsort.portfolios.sorts import (
     POINT_SORT,
@@ -50,8 +51,9 @@ def _traits(backtest: Backtest) -> dict[str, np.ndarray]:
     size = panel.regressors.get("size") if panel.market_cap is None else panel.market_cap
     percentile = np.full(len(backtest.rows), np.nan)
     if size is not None:
-        by_month = pd.Series(size[backtest.rows]).groupby(backtest.month)
-        percentile = (100 * (by_month.rank() - 0.5) / by_month.transform("count")).to_numpy()
+        for rows in cross_sections(backtest.month):
+            ranks = pd.Series(size[backtest.rows[rows]]).rank()
+            percentile[rows] = 100 * (ranks - 0.5) / ranks.count()
     return {
         "size_percentile": percentile,
         "volatility": trailing_volatility(panel, backtest.rows) * np.sqrt(12),
