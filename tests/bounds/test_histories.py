@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from boundsort.bounds.forward import first_forward_month, forward_half_widths
