@@ -31,13 +31,17 @@ def measure(
 
     def watch() -> None:
         nonlocal peak, largest
-        while not finished.wait(0.25):
+        pause = 0.25
+        while not finished.wait(pause):
+            began = time.thread_time()
             with suppress(psutil.Error):  # a process may end while it is being read
                 tree = [process, *process.children(recursive=True)]
                 sizes = [member.memory_full_info() for member in tree]
                 # The proportional size, where there is one, counts shared pages once.
                 peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
                 largest = max(largest, *(size.rss for size in sizes))
+            # Reading the sizes is work too, and more of it for the larger side of a comparison.
+            pause = max(0.25, 50 * (time.thread_time() - began))
 
     started = time.perf_counter()
     with log.open("w") as output:

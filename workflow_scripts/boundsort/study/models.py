@@ -18,7 +18,7 @@ Share = Annotated[Number, Field(gt=0, le=1)]
 Grid = dict[str, list[Any]]
 MOST_GRID_POINTS = 5000
 # Where early stopping tends to end a fit. It can be out by a factor of two or three.
-TYPICAL_EPOCHS, TYPICAL_ROUNDS = 15, 200
+TYPICAL_EPOCHS, TYPICAL_ROUNDS = 15, 400
 
 
 class Size(NamedTuple):
@@ -32,6 +32,9 @@ class Size(NamedTuple):
     @property
     def panel_mb(self) -> float:
         return self.rows * (4 * self.characteristics + 20) / 2**20
+
+    def seconds(self, nanoseconds_for_a_row: float) -> float:
+        return 1e-9 * self.rows * self.trained * nanoseconds_for_a_row
 
     def mb(self, bytes_in_a_row: float) -> float:
         return self.rows * bytes_in_a_row / 2**20
@@ -89,14 +92,10 @@ class ForestGrid(Section):
 
 
 def forest_cost(grid: Grid, size: Size) -> Cost:
-    levels = max(grid["n_estimators"]) * len(grid["max_features"]) * max(grid["max_depth"])
-    return Cost(
-        1e-9 * size.rows * size.trained * levels * (5 + 0.1 * size.columns), _binned_mb(size)
-    )
-
-
-def _binned_mb(size: Size) -> float:
-    return 300 + size.panel_mb + size.mb(2.5 * size.columns + 100)
+    levels = max(grid["n_estimators"]) * max(grid["max_depth"])
+    drawn = sum(5 + min(count, size.columns) for count in grid["max_features"])
+    seconds = size.seconds(0.33 * levels * drawn + 5 * size.columns)
+    return Cost(seconds, 400 + size.panel_mb + size.mb(size.columns + 100))
 
 
 class BoostingGrid(Section):
@@ -118,9 +117,8 @@ class BoostingGrid(Section):
 
 def boosting_cost(grid: Grid, size: Size) -> Cost:
     rounds = _points(grid) * min(mean(grid["n_estimators"]), TYPICAL_ROUNDS)
-    return Cost(
-        1e-9 * size.rows * size.trained * rounds * (15 + 0.3 * size.columns), _binned_mb(size)
-    )
+    seconds = size.seconds(rounds * (20 + 0.45 * size.columns) + 70 * size.columns)
+    return Cost(seconds, 400 + size.panel_mb + size.mb(2.5 * size.columns + 100))
 
 
 def boosting_gpu_mb(size: Size) -> float:
@@ -144,9 +142,8 @@ class NetworkGrid(Section):
 
 def network_cost(grid: Grid, size: Size) -> Cost:
     passes = _points(grid) * mean(grid["seeds"]) * min(mean(grid["epochs"]), TYPICAL_EPOCHS)
-    return Cost(
-        1e-9 * size.rows * size.trained * passes * (60 + size.columns), 700 + 2 * size.panel_mb
-    )
+    each = 80 + 0.3 * size.characteristics + 0.1 * size.columns
+    return Cost(size.seconds(passes * each), 1100 + 2 * size.panel_mb)
 
 
 def network_gpu_mb(size: Size) -> float:
