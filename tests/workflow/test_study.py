@@ -208,3 +208,9 @@ def test_awkward_names_stay_text(tmp_path):
     page = (tmp_path / "out/<b>a_b&c $x/report.html").read_text()
     assert "&lt;b&gt;a_b&amp;c $x" in page
     assert "<b>a_b" not in page
+
+
+def test_the_point_fit_which_trains_on_the_most_rows_is_not_left_for_last(finished):
+    ended = {name: at for name, at in finished.stamps().items() if "models/xgb/2004/" in name}
+    assert len(ended) == 4
+    assert "point" in min(ended, key=ended.get)

@@ -143,7 +143,7 @@ class NetworkGrid(Section):
 def network_cost(grid: Grid, size: Size) -> Cost:
     passes = _points(grid) * mean(grid["seeds"]) * min(mean(grid["epochs"]), TYPICAL_EPOCHS)
     each = 80 + 0.3 * size.characteristics + 0.1 * size.columns
-    return Cost(size.seconds(passes * each), 1100 + 2 * size.panel_mb)
+    return Cost(size.seconds(passes * each), 1100 + 3 * size.panel_mb)
 
 
 def network_gpu_mb(size: Size) -> float:
