@@ -28,6 +28,7 @@ from boundsort.launch import cluster, console, folder, kept_fits
 from boundsort.launch.declarations import DESIGN, KEY, Declarations, Task
 from boundsort.launch.estimates import Estimates
 from boundsort.launch.gpus import Gpus
+from boundsort.launch.interrupts import postponed
 from boundsort.launch.orders import make_order
 from boundsort.launch.reading import Reading
 from boundsort.launch.reasons import Reasons
@@ -240,6 +241,8 @@ class Run:
         return self.gpus.place(task.wildcards["model"])
 
     def _interrupt(self, *_: object) -> None:
+        if postponed(is_over=lambda: self.closed):
+            return
         self.progress.explained = True
         self.workers.stop()  # Snakemake would wait for the running fits
         self.gpus.stop()
