@@ -17,7 +17,6 @@ class Case(NamedTuple):
     models: list[str]
     stocks: int  # in a month: a window has 300 times as many rows
     years: int = 1
-    grids: dict[str, Any] | None = None  # what differs from the defaults, to spare the rival
     characteristics: int = 94
     wide: bool = False  # with macro products and 74 industry dummies, which the peer lacks
 
@@ -29,8 +28,6 @@ CASES = {
     "rf-wide": Case(["rf"], 350, wide=True),
     "nn": Case(["nn3"], 350),
     "nn-wide": Case(["nn3"], 350, wide=True),
-    "rf-few": Case(["rf"], 150, grids={"rf": {"n_estimators": 40}}, characteristics=72),
-    "nn-few": Case(["nn3"], 400, grids={"nn": {"seeds": 2}}, characteristics=72),
 }
 
 
@@ -46,7 +43,6 @@ def write_case(case: Case, folder: Path, as_files: bool) -> tuple[dict[str, Any]
         "industry_dummies": case.wide,
         "window": {"first_test_year": first_test_year, "last_test_year": LAST_YEAR},
         "models": case.models,
-        "grids": case.grids or {},
     }
     if as_files:
         study |= write_files(simulation, folder)

@@ -1,6 +1,6 @@
 """Time `snakemake fits` against a rival, on the same study and cores, start-up included.
 
-    python -m benchmarks.fits linear xgb rf-few nn-few
+    python -m benchmarks.fits linear xgb
     python -m benchmarks.fits rf nn rf-wide nn-wide --against a72513f --seeds 5
     python -m benchmarks.fits nn --stocks 1050 --device cuda
     python -m benchmarks.fits my_study.yaml --models rf xgb --years 2012 2012
