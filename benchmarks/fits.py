@@ -36,7 +36,7 @@ PEER_WINDOW = ["train_years", "validation_years", "folds", "first_test_year", "l
 def spell_out(study: dict[str, Any], options: argparse.Namespace) -> dict[str, Any]:
     """The peer has no defaults, so write ours into the one study that both read."""
     window = Window(**study.get("window", {})).model_dump()
-    window = {key: window[key] for key in PEER_WINDOW}
+    window = {key: window[key] for key in PEER_WINDOW} | study.get("window", {})
     window["folds"] = options.folds or window["folds"]
     if options.years:
         window["first_test_year"], window["last_test_year"] = options.years

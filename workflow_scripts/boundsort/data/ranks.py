@@ -52,6 +52,16 @@ def cross_sections(month: np.ndarray, country: np.ndarray | None = None) -> list
     ]
 
 
+def rows_before(month: np.ndarray, stock: np.ndarray) -> np.ndarray:
+    """The row of the same stock a month earlier, or -1. `month` is in order."""
+    before, latest = np.empty(len(stock), np.intp), np.full(stock.max(initial=0) + 1, -1)
+    for rows in cross_sections(month) if len(month) else []:
+        found, first = latest[stock[rows]], month.searchsorted(month[rows.start] - 1)
+        before[rows] = np.where(found >= first, found, -1)
+        latest[stock[rows]] = np.arange(rows.start, rows.stop)
+    return before
+
+
 def rank_by_month(
     columns: list[np.ndarray],
     rows: np.ndarray,

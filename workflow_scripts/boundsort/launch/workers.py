@@ -27,7 +27,7 @@ def _set_up(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    gc.set_threshold(10_000)  # by default, a fifth of loading a library is a search for garbage
+    gc.set_threshold(10_000)  # loading a library otherwise starts many searches for garbage
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -61,7 +61,7 @@ class Workers:
         self.environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
         # So that a custom model's sets have one order in every run.
         self.environment["PYTHONHASHSEED"] = "0"
-        # Large pages, where Linux's allocator has them, take a tenth off a network's fit.
+        # Large pages, where Linux's allocator has them, make a network's fit faster.
         self.environment["GLIBC_TUNABLES"] = os.getenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
         if gpu is not None:
             self.environment["CUDA_VISIBLE_DEVICES"] = gpu

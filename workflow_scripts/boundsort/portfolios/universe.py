@@ -8,7 +8,7 @@ import numpy as np
 
 from boundsort.bounds.widths import fill_with_median
 from boundsort.data.panel import SIZE_PERCENTILES, Panel
-from boundsort.data.ranks import cross_sections
+from boundsort.data.ranks import rows_before
 from boundsort.errors import InputError
 from boundsort.study.settings import Portfolio
 
@@ -37,7 +37,7 @@ class Universe:
     @cached_property
     def previous(self) -> np.ndarray:
         """The row of the same stock a month earlier, or -1."""
-        return _rows_before(self.period, self.stock)
+        return rows_before(self.period, self.stock)
 
     @cached_property
     def leaves(self) -> np.ndarray:
@@ -48,16 +48,6 @@ class Universe:
     def by_month(self) -> list[slice]:
         edges = self.period.searchsorted(np.arange(len(self.months) + 1)).tolist()
         return [slice(start, stop) for start, stop in pairwise(edges)]
-
-
-def _rows_before(month: np.ndarray, stock: np.ndarray) -> np.ndarray:
-    """The row of the same stock a month earlier, or -1. `month` is in order."""
-    before, latest = np.empty(len(stock), np.intp), np.full(stock.max(initial=0) + 1, -1)
-    for rows in cross_sections(month) if len(month) else []:
-        found, first = latest[stock[rows]], month.searchsorted(month[rows.start] - 1)
-        before[rows] = np.where(found >= first, found, -1)
-        latest[stock[rows]] = np.arange(rows.start, rows.stop)
-    return before
 
 
 def _rows_after(before: np.ndarray) -> np.ndarray:
@@ -109,7 +99,7 @@ def make_universe(panel: Panel, rows: np.ndarray, settings: Portfolio, months: r
 def _half_spreads(panel: Panel, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A stock that is only screened out still has a quote. One that has left keeps its last."""
     half = fill_with_median(_column(panel, "spread"), panel.month) / 2
-    later = _rows_after(_rows_before(panel.month, panel.stock))[rows]
+    later = _rows_after(rows_before(panel.month, panel.stock))[rows]
     return half[rows], half[np.where(later < 0, rows, later)]
 
 

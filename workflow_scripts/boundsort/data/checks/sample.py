@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from boundsort.data.ranks import cross_sections
+from boundsort.data.ranks import cross_sections, rows_before
 
 MOST_ROWS, FEWEST_ROWS, MOST_VALUES = 200_000, 30_000, 15_000_000
 
@@ -27,10 +27,7 @@ class Sample:
     @cached_property
     def before(self) -> np.ndarray:
         """The same stock's row in the month before, or -1."""
-        order, before = np.argsort(self.stock, kind="stable"), np.full(len(self.stock), -1)
-        follows = (np.diff(self.stock[order]) == 0) & (np.diff(self.month[order]) == 1)
-        before[order[1:][follows]] = order[:-1][follows]
-        return before
+        return rows_before(self.month, self.stock)
 
 
 def take_sample(
